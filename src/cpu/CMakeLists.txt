@@ -1,0 +1,1 @@
+target_sources(nnpool PRIVATE cpu.cc threads.cc)
