@@ -1,37 +1,73 @@
-cmake_minimum_required(VERSION 3.21)
-project(nnpool VERSION 0.1.0 LANGUAGES C CXX)
+cmake_minimum_required(VERSION 3.21...3.31)
+project(nnpool VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Exact, fast neural-network pooling")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
-add_library(nnpool
-  src/core/check.cc
-  src/core/status.cc
-  src/conventions/convention.cc
-  src/conventions/resolve.cc
-  src/reference/reference.cc
-  src/api/plan.cc)
-add_library(nnpool::nnpool ALIAS nnpool)
-target_compile_features(nnpool PUBLIC cxx_std_17)
-target_include_directories(nnpool PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
-target_compile_definitions(nnpool PRIVATE NNPOOL_VERSION="${PROJECT_VERSION}")
-# Fused multiply-add would change the ordered folds and requantisation.
-target_compile_options(nnpool PRIVATE -ffp-contract=off -Wall -Wextra)
-set_target_properties(nnpool PROPERTIES
-  DEFINE_SYMBOL NNPOOL_BUILDING_SHARED
-  POSITION_INDEPENDENT_CODE ON
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON)
+include(cmake/targets.cmake)
 
-find_package(OpenMP COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(nnpool PRIVATE OpenMP::OpenMP_CXX)
+# A bare-metal toolchain gets the firmware targets instead of the host library.
+if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  include(cmake/firmware.cmake)
+  return()
 endif()
 
-add_subdirectory(src/cpu)
-
+option(NNPOOL_OPENMP "Run large layers on OpenMP's threads" ON)
 option(NNPOOL_OPENCL "Build the OpenCL back end" OFF)
 option(NNPOOL_PYTHON "Build the Python extension" OFF)
 option(NNPOOL_TESTS "Build the tests" OFF)
 option(NNPOOL_BENCH "Build the benchmarks" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT NNPOOL_PYTHON)
+  option(NNPOOL_INSTALL "Install the libraries, their headers and their package files" ON)
+endif()
+
+if(NNPOOL_INSTALL)
+  include(GNUInstallDirs)
+endif()
+include(cmake/highway.cmake)
+
+add_library(nnpool
+  src/api/plan.cc
+  src/conventions/convention.cc
+  src/conventions/resolve.cc
+  src/core/check.cc
+  src/core/status.cc
+  src/reference/reference.cc)
+add_library(nnpool::nnpool ALIAS nnpool)
+nnpool_public_library(nnpool)
+set_source_files_properties(src/api/plan.cc PROPERTIES
+  COMPILE_DEFINITIONS NNPOOL_VERSION="${PROJECT_VERSION}")
+
+if(NNPOOL_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  nnpool_require(OpenMP_CXX_FOUND "OpenMP (or configure with -DNNPOOL_OPENMP=OFF)" libomp-dev)
+  target_link_libraries(nnpool PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+macro(nnpool_add_if_present folder)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endmacro()
+
+add_subdirectory(src/cpu)
+nnpool_add_if_present(src/portability)
+if(NNPOOL_OPENCL)
+  nnpool_add_if_present(src/opencl)
+endif()
+nnpool_add_if_present(dropin/nnapi)
+if(NNPOOL_PYTHON)
+  nnpool_add_if_present(python)
+endif()
+if(NNPOOL_BENCH)
+  nnpool_add_if_present(bench)
+endif()
+if(NNPOOL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(NNPOOL_INSTALL)
+  include(cmake/package.cmake)
+endif()

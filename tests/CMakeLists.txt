@@ -1,0 +1,28 @@
+if(BUILD_SHARED_LIBS)
+  message(FATAL_ERROR "The tests call internal functions: turn BUILD_SHARED_LIBS off for them.")
+endif()
+
+find_package(GTest CONFIG QUIET)
+nnpool_require(GTest_FOUND "GoogleTest for its tests" "libgtest-dev libgmock-dev")
+
+# nnpool_add_test(name SOURCES ... [LIBRARIES ...] [LABELS ...]): one GoogleTest program, which can
+# include from src/ and tests/. `make test` leaves the label `slow` to `make test-all`.
+function(nnpool_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${name} ${arg_SOURCES})
+  nnpool_target(${name})
+  target_include_directories(${name} PRIVATE ${nnpool_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE NNPOOL_TEST_DATA="${nnpool_SOURCE_DIR}/tests/data")
+  # Tests take far longer to compile than to run.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} nnpool GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
+endfunction()
+
+foreach(folder support core api cpu mcu portability docs fuzz)
+  nnpool_add_if_present(${folder})
+endforeach()
+if(NNPOOL_OPENCL)
+  nnpool_add_if_present(opencl)
+endif()
