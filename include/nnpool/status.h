@@ -86,6 +86,7 @@ enum class Cause : uint8_t {
   // The execution.
   threads_negative,
   instruction_set_unavailable,
+  unsupported,
 };
 
 struct [[nodiscard]] Status {

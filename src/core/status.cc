@@ -93,6 +93,7 @@ const char* Status::message() const {
     case Cause::threads_negative: return "threads must not be negative";
     case Cause::instruction_set_unavailable:
       return "instruction_set (or NNPOOL_ISA) is not one that this build and processor support";
+    case Cause::unsupported: return "this back end has no kernel for the layer's type or rules";
   }
   return "unknown status";
 }
