@@ -29,9 +29,11 @@ endif()
 include(cmake/highway.cmake)
 
 add_library(nnpool
+  src/api/c_api.cc
   src/api/plan.cc
   src/conventions/convention.cc
   src/conventions/resolve.cc
+  src/core/c_status.cc
   src/core/check.cc
   src/core/status.cc
   src/reference/reference.cc)

@@ -12,13 +12,13 @@ endfunction()
 function(nnpool_target target)
   target_include_directories(${target} PRIVATE
     ${nnpool_SOURCE_DIR}/include ${nnpool_SOURCE_DIR}/src)
-  target_compile_features(${target} PRIVATE cxx_std_17)
   # Fused multiply-add would change the ordered folds and requantisation.
   target_compile_options(${target} PRIVATE -ffp-contract=off)
   if(nnpool_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -Wall -Wextra)
   endif()
   set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
