@@ -18,7 +18,7 @@ JOBS ?= $(shell nproc)
 APT := mk/apt-install
 
 APT_BUILD := g++ cmake ninja-build ccache libhwy-dev
-APT_TEST := libgtest-dev libgmock-dev
+APT_TEST := libgtest-dev libgmock-dev nlohmann-json3-dev
 APT_CI :=
 CMAKE_OPTIONS := -DNNPOOL_TESTS=ON
 CI_STAGES :=

@@ -13,7 +13,7 @@ install(FILES ${PROJECT_BINARY_DIR}/nnpool-config.cmake
 # A C compiler links neither the C++ runtime nor OpenMP's, and a static nnpool needs both.
 set(runtimes)
 if(NOT BUILD_SHARED_LIBS)
-  set(runtimes ${OpenMP_CXX_LIBRARIES} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  set(runtimes ${OpenMP_CXX_LIBRARIES} ${CMAKE_DL_LIBS} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
   list(REMOVE_ITEM runtimes ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
   list(TRANSFORM runtimes PREPEND -l REGEX "^[^/-]")
   list(JOIN runtimes " " runtimes)
