@@ -1,0 +1,34 @@
+// The extension module nnpool._nnpool.
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "arguments.h"
+#include "array.h"
+#include "bindings.h"
+
+namespace nnpool::python {
+
+#ifndef NNPOOL_WITH_OPENCL
+std::unique_ptr<Runner> make_opencl_runner(const Pooling&, nb::handle) {
+  refuse("backend \"opencl\" is not in this build: build nnpool with -DNNPOOL_OPENCL=ON");
+}
+#endif
+
+NB_MODULE(_nnpool, module) {
+  import_numpy();
+  module.attr("__version__") = version();
+  module.attr("CHOICES") = choices();
+  module.def("instruction_sets", &instruction_sets,
+             "The instruction sets that this build can use on this processor, best first.");
+  module.def("default_threads", &default_threads,
+             "The most threads that a call uses by default: OpenMP's, and 1 in a forked child.");
+  bind_plan(module);
+#ifdef NNPOOL_WITH_PORTABILITY
+  bind_portability(module);
+#endif
+#ifdef NNPOOL_WITH_OPENCL
+  bind_opencl(module);
+#endif
+}
+
+}  // namespace nnpool::python

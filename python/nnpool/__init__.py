@@ -1,0 +1,9 @@
+"""Exact, fast neural-network pooling, by the rules of any runtime.
+
+`pool` and `Plan` take every kind of layer. `nnpool.torch`, `nnpool.onnx`, `nnpool.tflite` and
+`nnpool.tensorflow` hold each runtime's own operators.
+"""
+
+from ._nnpool import Plan, __version__, default_threads, instruction_sets, pool
+
+__all__ = ["Plan", "__version__", "default_threads", "instruction_sets", "pool"]
