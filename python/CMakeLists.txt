@@ -24,9 +24,8 @@ if(TARGET nnpool::portability AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/po
   target_link_libraries(_nnpool PRIVATE nnpool::portability)
   target_compile_definitions(_nnpool PRIVATE NNPOOL_WITH_PORTABILITY)
 endif()
-if(TARGET nnpool::opencl AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/opencl.cc)
+if(NNPOOL_OPENCL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/opencl.cc)
   target_sources(_nnpool PRIVATE bindings/opencl.cc)
-  target_link_libraries(_nnpool PRIVATE nnpool::opencl)
   target_compile_definitions(_nnpool PRIVATE NNPOOL_WITH_OPENCL)
 endif()
 
