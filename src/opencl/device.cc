@@ -1,0 +1,81 @@
+#include "opencl/device.h"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+
+namespace nnpool::opencl {
+namespace {
+
+constexpr const char* kDescribing = "describe a device";
+
+template <typename T>
+T ask(cl_device_id device, cl_device_info name) {
+  return query<T>(kDescribing, api().clGetDeviceInfo, device, name);
+}
+
+/// Calls `clGetPlatformIDs` or `clGetDeviceIDs`, which report an empty list as the error `none`.
+template <typename Id, typename Function, typename... Arguments>
+std::vector<Id> list(cl_int none, Function function, Arguments... arguments) {
+  cl_uint count = 0;
+  const cl_int code = function(arguments..., 0, nullptr, &count);
+  if (code != none) require(code, "list its devices");
+  std::vector<Id> ids(code == none ? 0 : count);
+  if (!ids.empty()) require(function(arguments..., count, ids.data(), nullptr), "list its devices");
+  return ids;
+}
+
+}  // namespace
+
+cl_platform_id platform_of(cl_device_id device) {
+  return ask<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+}
+
+Device describe(cl_device_id device) {
+  const auto type = ask<cl_device_type>(device, CL_DEVICE_TYPE);
+  const char* other_kind = (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
+  return {device,
+          query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_NAME),
+          query_text(kDescribing, api().clGetPlatformInfo, platform_of(device), CL_PLATFORM_NAME),
+          (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : other_kind,
+          query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_VERSION),
+          static_cast<int>(ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
+          ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)};
+}
+
+Hardware hardware_of(const Device& device) {
+  const auto item_limits = query_array<std::size_t>(kDescribing, api().clGetDeviceInfo, device.id,
+                                                    CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  const auto group_limit = ask<std::size_t>(device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  return {device.kind == "cpu", device.compute_units,
+          static_cast<Index>(std::min(item_limits[0], group_limit)),
+          ask<cl_ulong>(device.id, CL_DEVICE_LOCAL_MEM_SIZE),
+          ask<cl_ulong>(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+}
+
+std::vector<Device> devices() {
+  std::vector<Device> found;
+  // One platform's broken driver does not hide the others' devices.
+  std::string failures;
+  for (cl_platform_id platform :
+       list<cl_platform_id>(CL_PLATFORM_NOT_FOUND_KHR, api().clGetPlatformIDs)) {
+    try {
+      for (cl_device_id id : list<cl_device_id>(CL_DEVICE_NOT_FOUND, api().clGetDeviceIDs, platform,
+                                                CL_DEVICE_TYPE_ALL)) {
+        found.push_back(describe(id));
+      }
+    } catch (const DeviceError& error) {
+      failures += std::string(" (") + error.what() + ")";
+    }
+  }
+  if (found.empty()) {
+    throw DeviceError("no OpenCL device was found" + failures +
+                          ": install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU",
+                      CL_DEVICE_NOT_FOUND);
+  }
+  std::stable_partition(found.begin(), found.end(),
+                        [](const Device& device) { return device.kind == "gpu"; });
+  return found;
+}
+
+}  // namespace nnpool::opencl

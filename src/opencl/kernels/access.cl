@@ -1,0 +1,110 @@
+// What the traversals share: finding an item's window in the tables, and reading and writing
+// vectors. A launch is one-dimensional, with items in the order of the output, so that neighbouring
+// work-items touch neighbouring memory whatever the shape.
+
+#define TENSORS                                                    \
+  global const void* restrict input, global void* restrict output, \
+      global const uchar* restrict tables
+#define TABLE(type, offset) ((global const type*)(tables + (offset)))
+
+typedef VECTOR(COUNT) Counts;
+
+/// Takes the innermost coordinate off a flat index.
+INLINE uint peel(uint* index, Divider divider) {
+  const uint quotient = (mul_hi(*index, divider.multiplier) + *index) >> divider.shift;
+  const uint remainder = *index - quotient * divider.value;
+  *index = quotient;
+  return remainder;
+}
+
+/// An output's entry in the tables of an axis, and how far its window lies past that entry's.
+typedef struct {
+  uint entry;
+  uint moved;
+} Lookup;
+
+INLINE Lookup look_up(const AxisTable* axis, uint output) {
+  const uint repeats = min(max(output, axis->interior) - axis->interior, axis->repeats);
+  const Lookup found = {output - repeats, repeats * axis->advance};
+  return found;
+}
+
+typedef struct {
+  uint first;
+  uint depth;
+  uint height;
+  uint width;
+  /// The product of the axes' factors in the divisor.
+  COUNT counted;
+} Window;
+
+/// Takes one axis's coordinate off `index`, and adds that axis to the window. Returns its cells.
+INLINE uint add_axis(const AxisTable* axis, global const uchar* tables, uint* index,
+                     Window* window) {
+  const Lookup found = look_up(axis, peel(index, axis->outputs));
+  const Span span = TABLE(Span, axis->spans)[found.entry];
+  window->first += span.first + found.moved;
+  if (HAS_TOTALS) window->counted *= TABLE(COUNT, axis->counts)[found.entry];
+  return span.count;
+}
+
+/// Completes a window with the axes outside the width, for a row of the output.
+INLINE void add_row(const Pass* pass, global const uchar* tables, uint row, Window* window) {
+  window->height = add_axis(&pass->height, tables, &row, window);
+  window->depth = add_axis(&pass->depth, tables, &row, window);
+  window->first += row * pass->image_step;
+}
+
+INLINE Window window_of(const Pass* pass, global const uchar* tables, uint pixel, uint channel) {
+  Window window = {channel, 1, 1, 1, 1};
+  window.width = add_axis(&pass->width, tables, &pixel, &window);
+  add_row(pass, tables, pixel, &window);
+  return window;
+}
+
+/// A loop with `row` at the first cell of each row of a window, in order.
+#define FOR_EACH_ROW(row, pass, window)                                                 \
+  for (uint z = 0; z < (window).depth; ++z)                                             \
+    for (uint y = 0, row = (window).first + z * (pass).depth.step; y < (window).height; \
+         ++y, row += (pass).height.step)
+
+/// The channels of a pixel's `vector`. The last one steps back to end with the pixel, and then
+/// stores only the lanes that no other has.
+INLINE uint first_channel(const Pass* pass, uint vector, int2* lanes) {
+  const uint channel = ALIGNED ? vector * LANES : min(vector * LANES, pass->channels - LANES);
+  *lanes = (int2)((int)(vector * LANES - channel), LANES);
+  return channel;
+}
+
+INLINE Totals load(const Pass* pass, global const void* input, uint at) {
+  if (HAS_TOTALS && pass->reads_totals) return LOAD(TOTAL, (global const TOTAL*)input + at);
+  return lift(&pass->rules, LOAD(ELEMENT, (global const ELEMENT*)input + at));
+}
+
+/// A lane whose position is outside the input gets some other cell, for the caller to mask.
+INLINE Totals gather(const Pass* pass, global const void* input, Positions wanted) {
+  const Positions at = min(wanted, (Positions)(pass->input_count - 1));
+#define LANE_OF(type, lane) ((global const type*)input)[at.s##lane]
+  if (HAS_TOTALS && pass->reads_totals) return (Totals)(EACH_LANE(LANE_OF, TOTAL));
+  return lift(&pass->rules, (Elements)(EACH_LANE(LANE_OF, ELEMENT)));
+}
+
+/// As `load`, for a vector that may hang over either end of the input.
+INLINE Totals load_anywhere(const Pass* pass, global const void* input, uint at) {
+  if (at < sub_sat(pass->input_count, (uint)(LANES - 1))) return load(pass, input, at);
+  return gather(pass, input, at + LANE_NUMBERS);
+}
+
+INLINE Totals masked(const Pass* pass, Totals totals, VECTOR(MASK) live) {
+  return live ? totals : identity(&pass->rules);
+}
+
+INLINE void store(const Pass* pass, global const uchar* tables, Totals totals, Counts counted,
+                  global void* output, uint at, int2 lanes) {
+  if (HAS_TOTALS && pass->writes_totals) {
+    STORE_LANES(TOTAL, totals, output, at, lanes);
+  } else {
+    const COUNT least = *TABLE(COUNT, pass->least_divisor);
+    finish(&pass->rules, totals, counted < least ? least : counted, output, at, lanes);
+  }
+}
