@@ -1,0 +1,14 @@
+# The benchmarks. bench/README.md describes them.
+
+find_library(NNPOOL_CSV_LIBRARY NAMES libcsv.a csv)
+nnpool_require(NNPOOL_CSV_LIBRARY "libcsv, for the benchmarks" libcsv-dev)
+
+add_library(nnpool_bench_layers STATIC cpu/layers.cc)
+nnpool_target(nnpool_bench_layers)
+target_include_directories(nnpool_bench_layers PUBLIC cpu)
+target_link_libraries(nnpool_bench_layers PUBLIC nnpool ${NNPOOL_CSV_LIBRARY})
+
+add_subdirectory(cpu)
+if(NNPOOL_OPENCL)
+  nnpool_add_if_present(opencl)
+endif()
