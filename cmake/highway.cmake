@@ -16,14 +16,14 @@ if(highway_dir)
 endif()
 
 if(NOT highway_dir OR highway_version VERSION_LESS 1.0.3)
-  set(highway_version 1.3.0)
+  set(highway_version 1.4.0)
   message(STATUS "nnpool: Highway 1.0.3 or newer is not installed, so ${highway_version} is "
                  "downloaded. To use the system's: sudo apt-get install libhwy-dev")
   include(FetchContent)
   # A SOURCE_SUBDIR with no CMakeLists.txt keeps Highway's targets and options out of the build.
   FetchContent_Declare(nnpool_highway
     URL https://github.com/google/highway/archive/refs/tags/${highway_version}.tar.gz
-    URL_HASH SHA256=07b3c1ba2c1096878a85a31a5b9b3757427af963b1141ca904db2f9f4afe0bc2
+    URL_HASH SHA256=e72241ac9524bb653ae52ced768b508045d4438726a303f10181a38f764a453c
     SOURCE_SUBDIR hwy)
   FetchContent_MakeAvailable(nnpool_highway)
   set(highway_dir ${nnpool_highway_SOURCE_DIR})

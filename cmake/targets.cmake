@@ -27,6 +27,8 @@ function(nnpool_public_library target)
   nnpool_target(${target})
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${nnpool_SOURCE_DIR}/include>)
   target_compile_features(${target} INTERFACE cxx_std_17)
+  # A parent project that names no build type would get unoptimised kernels.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   set_target_properties(${target} PROPERTIES
     DEFINE_SYMBOL NNPOOL_BUILDING_SHARED
     POSITION_INDEPENDENT_CODE ON

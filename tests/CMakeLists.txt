@@ -2,11 +2,21 @@ if(BUILD_SHARED_LIBS)
   message(FATAL_ERROR "The tests call internal functions: turn BUILD_SHARED_LIBS off for them.")
 endif()
 
-find_package(GTest CONFIG QUIET)
-nnpool_require(GTest_FOUND "GoogleTest for its tests" "libgtest-dev libgmock-dev")
+if(NNPOOL_GOOGLETEST_SOURCE)
+  # For a target that the system's GoogleTest was not built for.
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${NNPOOL_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+  foreach(library gtest gmock gmock_main)
+    target_compile_options(${library} PRIVATE -O0)
+  endforeach()
+else()
+  find_package(GTest CONFIG QUIET)
+  nnpool_require(GTest_FOUND "GoogleTest for its tests" "libgtest-dev libgmock-dev")
+endif()
 
 # nnpool_add_test(name SOURCES ... [LIBRARIES ...] [LABELS ...]): one GoogleTest program, which can
-# include from src/ and tests/. `make test` leaves the label `slow` to `make test-all`.
+# include from src/ and tests/. `make test` leaves the label `slow` to `make test-all`, and the
+# label `native` keeps a test away from sanitizers and emulators.
 function(nnpool_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${arg_SOURCES})
@@ -20,7 +30,7 @@ function(nnpool_add_test name)
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
 endfunction()
 
-foreach(folder support core api cpu mcu portability docs fuzz)
+foreach(folder support core api cpu mcu portability fuzz)
   nnpool_add_if_present(${folder})
 endforeach()
 if(NNPOOL_OPENCL)

@@ -5,12 +5,7 @@
 #include <algorithm>
 #include <new>
 
-#include "nnpool/plan.h"
-
-struct nnpool_plan {
-  nnpool::Plan plan;
-  nnpool_plan_info info;
-};
+#include "api/c_plan.h"
 
 namespace nnpool {
 namespace {
