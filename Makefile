@@ -21,7 +21,7 @@ APT_BUILD := g++ cmake ninja-build ccache libhwy-dev
 APT_TEST := libgtest-dev libgmock-dev nlohmann-json3-dev
 APT_CI :=
 CMAKE_OPTIONS := -DNNPOOL_TESTS=ON
-CI_STAGES :=
+CI_STAGES := apt-ci test run test-all lint
 
 # The C++ build, the Python extension and the install tests compile the same kernels: only the
 # first of them pays.
@@ -40,7 +40,8 @@ endef
 
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
-.PHONY: build configure test test-cpp test-all test-slow lint clean help apt-build apt-test apt-ci
+.PHONY: build configure test test-cpp test-all test-slow lint clean help ci-stages \
+  apt-build apt-test apt-ci
 
 test: test-cpp ## Build and run the tests
 test-all: test test-slow ## Those, and the tests that take minutes or gigabytes
@@ -70,6 +71,9 @@ test-cpp: configure
 test-slow: configure
 	cmake --build $(BUILD)
 	$(CTEST) $(BUILD) --label-regex slow
+
+ci-stages:
+	@echo $(CI_STAGES)
 
 clean: ## Remove what was built, and the Python environment
 	rm -rf build dist $(VENV)
