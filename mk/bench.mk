@@ -18,7 +18,8 @@ has-peer = $(strip $(foreach peer,$1,$(findstring $(peer),$(BENCH_PEERS))))
 APT_TEST += libcsv-dev
 CMAKE_OPTIONS += -DNNPOOL_BENCH=ON
 
-.PHONY: bench bench-untuned bench-features bench-scaling bench-chart bench-program apt-bench
+.PHONY: bench bench-untuned bench-features bench-scaling bench-chart bench-program apt-bench \
+  check-neon test-bench lint-bench lint-peers
 
 bench: bench-program ## Time nnpool, its peers and the memory floor; LAYERS=file.csv picks the layers
 	$(BENCH_RUN) --output $(BENCH)/cpu.csv "$(or $(LAYERS),bench/cpu_layers.csv)"
@@ -40,6 +41,29 @@ bench-scaling: bench-program ## Time wider windows, larger inputs and two thread
 bench-chart: venv ## Draw docs/performance.svg from the last `make bench bench-untuned`
 	$(PYTHON) bench/cpu/chart.py docs/performance.svg \
 	  --run 'Layers of cpu_layers.csv' $(BENCH)/cpu.csv --run 'Untuned layers' $(BENCH)/untuned.csv
+
+# The flags are those of build/aarch64, so that ccache has the kernels.
+check-neon: configure ## Check by instruction counts that no type or layout is scalar on NEON
+	@$(APT) $(APT_AARCH64)
+	cmake --build $(BUILD) --target neon_plugin
+	$(call configure,build/neon,--toolchain cmake/aarch64-linux-gnu.cmake -DNNPOOL_BENCH=ON \
+	  -DNNPOOL_OPENCL=OFF -DCMAKE_CXX_FLAGS=-Werror)
+	cmake --build build/neon --target neon_counts
+	qemu-aarch64 -L /usr/aarch64-linux-gnu -plugin $(BUILD)/bench/neon/libneon_plugin.so \
+	  build/neon/bench/neon/neon_counts
+
+test: test-bench
+
+test-bench: venv
+	$(PYTEST) tests/bench
+
+lint: lint-bench
+
+lint-bench: venv
+	$(VENV)/bin/mypy bench/cpu
+
+lint-peers: apt-lint bench-program ## Run clang-tidy on the peers' modules, which CI does not build
+	run-clang-tidy -quiet -j $(JOBS) -p $(BENCH) bench/cpu/peers/
 
 bench-program: apt-bench \
     $(if $(call has-peer,onednn onnxruntime pytorch),$(BENCH_PACKAGES)/conda/installed) \

@@ -6,10 +6,10 @@ set(NNPOOL_BENCH_PACKAGES "" CACHE PATH "Where `make bench` installs the peers' 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(nnpool_bench_harness STATIC
-  arguments.cc c_setup.cc entrants.cc feature_layers.cc floor.cc race.cc scaling.cc tensors.cc)
+  arguments.cc c_setup.cc entrants.cc feature_layers.cc floor.cc race.cc scaling.cc)
 nnpool_target(nnpool_bench_harness)
 target_link_libraries(nnpool_bench_harness
-  PUBLIC nnpool_bench_layers PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  PUBLIC nnpool_bench_layers nnpool_bench_tensors PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 add_executable(nnpool-bench main.cc)
 nnpool_target(nnpool-bench)

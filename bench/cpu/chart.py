@@ -36,7 +36,9 @@ def draw(runs: dict[str, Path]) -> Figure:
 
     axes.axvline(1, color=INK, linewidth=1)
     axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if axes.get_xlim()[1] < 2000 else (1, 3))
+    )
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set_xlabel("Time of the layer's fastest peer / time of nnpool (one dot for each layer)")

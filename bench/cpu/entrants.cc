@@ -53,18 +53,6 @@ class Mute {
 
 }  // namespace
 
-Setup plan_setup(const Job& job, Backend backend) {
-  Execution execution;
-  execution.threads = job.threads;
-  execution.backend = backend;
-  const Plan plan(job.pooling, execution);
-  const ConstBuffer input(job.input, job.input_bytes());
-  const Buffer output(job.output, job.output_bytes());
-  const Buffer indices(static_cast<void*>(job.indices), job.index_bytes());
-  return {std::string(plan.kernel()) + ", " + plan.instruction_set(),
-          [=] { plan.run(input, output, indices); }};
-}
-
 void cap_at_avx2() {
   setenv("NNPOOL_ISA", "avx2", 1);
   setenv("ONEDNN_MAX_CPU_ISA", "AVX2", 1);

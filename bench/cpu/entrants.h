@@ -6,14 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "nnpool/plan.h"
 #include "race.h"
 #include "tensors.h"
 
 namespace nnpool::bench {
-
-/// A plan's everyday `run`, named after its kernel and instruction set.
-Setup plan_setup(const Job& job, Backend backend = Backend::cpu);
 
 /// Holds nnpool, oneDNN and PyTorch to AVX2. Call it before any of them is used.
 void cap_at_avx2();

@@ -30,17 +30,16 @@ struct Order {
   const char* name;
   /// The output is written in pieces of this many blocks, each after its share of the input.
   size_t piece;
-  /// Whether to read the two halves of the input side by side.
-  bool two_streams;
+  /// The input is read as this many parts, side by side: 1, 2 or 8.
+  int streams;
   bool prefetch;
 };
 
 constexpr size_t kWhole = size_t{1} << 40;
-constexpr Order kOrders[] = {{"read, then write", kWhole, false, false},
-                             {"interleaved", 2, false, false},
-                             {"interleaved, prefetched", 2, false, true},
-                             {"interleaved, two streams", 2, true, false},
-                             {"interleaved, two streams, prefetched", 2, true, true}};
+constexpr Order kOrders[] = {{"read, then write", kWhole, 1, false},  {"interleaved", 2, 1, false},
+                             {"interleaved, prefetched", 2, 1, true}, {"2 streams", 2, 2, false},
+                             {"2 streams, prefetched", 2, 2, true},   {"8 streams", 8, 8, false},
+                             {"8 streams, prefetched", 8, 8, true}};
 
 template <size_t kBytes>
 struct Mover {
@@ -69,18 +68,18 @@ struct Mover {
     __builtin_prefetch(block + kAhead + kBlock / 2);
   }
 
-  template <bool kTwoStreams, bool kPrefetch>
+  template <size_t kStreams, bool kPrefetch>
   [[gnu::always_inline]] void move(Blocks input, Blocks output, size_t piece) {
-    const size_t steps = kTwoStreams ? input.count / 2 : input.count;
-    if (kTwoStreams && input.count % 2 != 0) read<false>(input.data + 2 * steps * kBlock);
+    const size_t steps = input.count / kStreams;
+    for (size_t i = steps * kStreams; i < input.count; ++i) read<false>(input.data + i * kBlock);
     const size_t pieces = (output.count + piece - 1) / piece;
     const size_t share = (steps + pieces - 1) / pieces * kBlock;
     const size_t input_end = steps * kBlock;
     const size_t output_end = output.count * kBlock;
     for (size_t from = 0, to = 0; to < output_end;) {
       for (const size_t end = std::min(from + share, input_end); from < end; from += kBlock) {
-        read<kPrefetch>(input.data + from);
-        if (kTwoStreams) read<kPrefetch>(input.data + input_end + from);
+#pragma GCC unroll 8
+        for (size_t s = 0; s < kStreams; ++s) read<kPrefetch>(input.data + s * input_end + from);
       }
       for (const size_t end = std::min(to + piece * kBlock, output_end); to < end; to += kBlock) {
         write<kPrefetch>(output.data + to);
@@ -88,11 +87,16 @@ struct Mover {
     }
   }
 
+  template <bool kPrefetch>
+  [[gnu::always_inline]] void move_streams(Blocks input, Blocks output, const Order& order) {
+    if (order.streams == 8) return move<8, kPrefetch>(input, output, order.piece);
+    if (order.streams == 2) return move<2, kPrefetch>(input, output, order.piece);
+    move<1, kPrefetch>(input, output, order.piece);
+  }
+
   [[gnu::always_inline]] void move(Blocks input, Blocks output, const Order& order) {
-    if (order.two_streams && order.prefetch) return move<true, true>(input, output, order.piece);
-    if (order.two_streams) return move<true, false>(input, output, order.piece);
-    if (order.prefetch) return move<false, true>(input, output, order.piece);
-    move<false, false>(input, output, order.piece);
+    if (order.prefetch) return move_streams<true>(input, output, order);
+    move_streams<false>(input, output, order);
   }
 };
 

@@ -82,8 +82,8 @@ class Row {
 
   [[nodiscard]] bool flag(const std::string& column) const {
     const std::string cell = lower_case(text(column));
-    if (cell == "1" || cell == "true") return true;
-    if (cell == "0" || cell == "false") return false;
+    if (cell == "1" || cell == "1.0" || cell == "true") return true;
+    if (cell == "0" || cell == "0.0" || cell == "false") return false;
     refuse(column + " is " + quoted(text(column)) + ": write 0 or 1");
   }
 

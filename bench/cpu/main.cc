@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
@@ -17,6 +18,7 @@
 #include "feature_layers.h"
 #include "layers.h"
 #include "scaling.h"
+#include "spelling.h"
 
 namespace nnpool::bench {
 namespace {
@@ -50,9 +52,10 @@ std::string csv_cell(const std::string& text) {
   return cell;
 }
 
-/// Races one layer, and adds a row to `csv` for each implementation that has it.
-void time_layer(const Arguments& arguments, const Entrants& entrants, const Layer& layer,
-                int threads, std::ostream& csv) {
+/// Races one layer, and adds a row to `csv` for each implementation that has it. Returns nnpool's
+/// time over the floor's.
+double time_layer(const Arguments& arguments, const Entrants& entrants, const Layer& layer,
+                  int threads, std::ostream& csv) {
   const char* type = name_of(layer.pooling.type);
   const char* layout = name_of(layer.pooling.layout);
   std::fprintf(stderr, "%-24s %-4s %s %d ", layer.name.c_str(), type, layout, threads);
@@ -81,11 +84,21 @@ void time_layer(const Arguments& arguments, const Entrants& entrants, const Laye
   for (const std::string& name : wrong) {
     std::fprintf(stderr, "    left out, as it differs from the reference: %s\n", name.c_str());
   }
-  if (!arguments.verbose) return;
   for (const Contender& contender : contenders) {
+    if (!arguments.verbose) break;
     std::fprintf(stderr, "    %12.2f %s (%s)\n", contender.microseconds,
                  contender.implementation.c_str(), contender.setup.name.c_str());
   }
+  return contenders.front().microseconds / fastest(contenders, "floor", threads)->microseconds;
+}
+
+/// Whether a layer has so little arithmetic that memory should be its only limit.
+bool is_memory_bound(const Pooling& pooling) {
+  const auto is_square = [&](Index window) {
+    return every_axis(pooling, [&](const Axis& axis) { return axis.window == window; });
+  };
+  return pooling.type == Type::f32 && pooling.layout == Layout::channels_last &&
+         pooling.channels >= 16 && (is_square(2) || is_square(3) || is_global(pooling));
 }
 
 void run(const Arguments& arguments) {
@@ -107,15 +120,25 @@ void run(const Arguments& arguments) {
   csv << std::fixed;
   csv.precision(4);
   csv << "layer,type,layout,threads,implementation,microseconds\n";
+  double log_sum = 0;
+  int memory_bound = 0;
   for (const Layer& layer : layers) {
     for (const int threads : arguments.threads) {
-      time_layer(arguments, entrants, layer, threads, csv);
+      const double over_floor = time_layer(arguments, entrants, layer, threads, csv);
+      if (threads != 1 || !is_memory_bound(layer.pooling)) continue;
+      log_sum += std::log(over_floor);
+      ++memory_bound;
     }
   }
   std::ofstream file(arguments.output);
   if (!(file << csv.str() << std::flush)) {
     throw std::runtime_error(arguments.output + ": " + std::strerror(errno));
   }
+  if (memory_bound == 0 || arguments.tables.empty()) return;
+  std::printf(
+      "\nnnpool / floor on the %d 2x2, 3x3 and global layers with at least 16 channels, f32 NHWC: "
+      "%.2f (geometric mean)\n",
+      memory_bound, std::exp(log_sum / memory_bound));
 }
 
 }  // namespace

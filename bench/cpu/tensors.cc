@@ -8,7 +8,6 @@
 
 #include "core/float16.h"
 #include "core/geometry.h"
-#include "nnpool/plan.h"
 
 namespace nnpool::bench {
 namespace {
@@ -68,6 +67,18 @@ Allowance allowance(const Pooling& pooling, Tolerance tolerance) {
 
 }  // namespace
 
+Setup plan_setup(const Job& job, Backend backend) {
+  Execution execution;
+  execution.threads = job.threads;
+  execution.backend = backend;
+  const Plan plan(job.pooling, execution);
+  const ConstBuffer input(job.input, job.input_bytes());
+  const Buffer output(job.output, job.output_bytes());
+  const Buffer indices(static_cast<void*>(job.indices), job.index_bytes());
+  return {std::string(plan.kernel()) + ", " + plan.instruction_set(),
+          [=] { plan.run(input, output, indices); }};
+}
+
 Tensors::Memory Tensors::allocate(size_t bytes) {
   // At least one spare page: XNNPACK reads a little past its input.
   const size_t size = (bytes / kPage + 2) * kPage;
@@ -99,12 +110,8 @@ bool Tensors::gives_reference(const Setup& setup, Tolerance tolerance) {
   if (expected_.empty()) {
     expected_.resize(job_.output_bytes());
     expected_indices_.resize(job_.index_bytes() / sizeof(int64_t));
-    Execution execution;
-    execution.backend = Backend::reference;
-    execution.threads = 1;
-    Plan(pooling, execution)
-        .run({job_.input, job_.input_bytes()},
-             {static_cast<void*>(expected_.data()), expected_.size()}, expected_indices_);
+    const Job reference = {pooling, job_.input, expected_.data(), expected_indices_.data()};
+    plan_setup(reference, Backend::reference).run();
   }
   std::transform(expected_.begin(), expected_.end(), output_.get(), std::bit_not<>());
   std::memset(indices_.get(), 0xFF, job_.index_bytes());

@@ -6,8 +6,12 @@
 #include <memory>
 
 #include "job.h"
+#include "nnpool/plan.h"
 
 namespace nnpool::bench {
+
+/// A plan's everyday `run`, named after its kernel and instruction set.
+Setup plan_setup(const Job& job, Backend backend = Backend::cpu);
 
 enum class Tolerance : uint8_t {
   promised,  ///< What nnpool promises.
