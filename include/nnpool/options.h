@@ -142,6 +142,9 @@ NNPOOL_API Status resolve(const Tensor& input, const Options& options, Pooling& 
 /// The output's shape, in the input's layout, for a layer that `resolve` accepted.
 NNPOOL_API Shape output_shape(const Tensor& input, const Pooling& pooling);
 
+/// The output's shape for a checked layer, with a batch and a channel dimension.
+NNPOOL_API Shape output_shape(const Pooling& pooling);
+
 }  // namespace nnpool
 
 #endif  // NNPOOL_OPTIONS_H_

@@ -34,6 +34,7 @@ enum class Cause : uint8_t {
   dilation_not_positive,
   output_size_not_positive,
   padding_negative,
+  padding_given_twice,
   window_overflows,
   window_too_large,
   dilated_window_too_large,

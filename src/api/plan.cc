@@ -26,14 +26,6 @@ void require(Status status) {
   if (!status.ok()) throw Error(status);
 }
 
-Shape full_output_shape(const Pooling& pooling) {
-  Shape shape = pooling.batch;
-  if (pooling.layout == Layout::channels_first) shape.values[shape.count++] = pooling.channels;
-  for (int a = 0; a < pooling.rank; ++a) shape.values[shape.count++] = pooling.axes[a].output_size;
-  if (pooling.layout == Layout::channels_last) shape.values[shape.count++] = pooling.channels;
-  return shape;
-}
-
 }  // namespace
 
 Error::Error(Status status) : std::invalid_argument(describe(status)), status_(status) {}
@@ -48,7 +40,7 @@ Plan::Plan(const Tensor& input, const Options& options, Execution execution)
 Plan::Plan(const Pooling& pooling, Execution execution)
     : pooling_(pooling), execution_(std::move(execution)) {
   require(check(pooling_));
-  output_shape_ = full_output_shape(pooling_);
+  output_shape_ = nnpool::output_shape(pooling_);
   prepare();
 }
 

@@ -68,6 +68,10 @@ Cause check_counts(const Options& options, int rank) {
   if (!fits(options.padding.before) || !fits(options.padding.after)) return Cause::padding_rank;
   if (!fits(options.output_size)) return Cause::output_size_rank;
   if (options.padding.rule > Padding::same_lower) return Cause::unknown_rule;
+  if (options.padding.rule != Padding::given &&
+      (options.padding.before.count != 0 || options.padding.after.count != 0)) {
+    return Cause::padding_given_twice;
+  }
   if (options.output_size.count != 0) {
     const bool windowed = options.global || options.kernel.count != 0 || options.ceil_mode ||
                           options.stride.count != 0 || options.padding.rule >= Padding::same;
@@ -209,6 +213,14 @@ Shape output_shape(const Tensor& input, const Pooling& pooling) {
   for (int a = 0; a < at.rank; ++a) {
     shape.values[at.first_spatial + a] = pooling.axes[a].output_size;
   }
+  return shape;
+}
+
+Shape output_shape(const Pooling& pooling) {
+  Shape shape = pooling.batch;
+  if (pooling.layout == Layout::channels_first) shape.values[shape.count++] = pooling.channels;
+  for (int a = 0; a < pooling.rank; ++a) shape.values[shape.count++] = pooling.axes[a].output_size;
+  if (pooling.layout == Layout::channels_last) shape.values[shape.count++] = pooling.channels;
   return shape;
 }
 

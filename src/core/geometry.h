@@ -81,7 +81,8 @@ constexpr Index counted_cells(const Pooling& pooling, const Window& window) {
 /// The divisor of a window, given the product of its axes' `counted_cells`.
 constexpr Index divisor_for(const Pooling& pooling, Index counted) {
   if (pooling.divisor == Divisor::fixed) return pooling.fixed_divisor;
-  return counted == 0 && pooling.empty_window == EmptyWindow::zero ? 1 : counted;
+  const bool never_zero = pooling.empty_window == EmptyWindow::zero && is_mean(pooling.reduction);
+  return counted == 0 && never_zero ? 1 : counted;
 }
 
 /// An upper bound on `divisor_for`.

@@ -30,6 +30,7 @@ const char* Status::message() const {
     case Cause::dilation_not_positive: return "dilation must be positive";
     case Cause::output_size_not_positive: return "output_size must be positive";
     case Cause::padding_negative: return "padding must not be negative";
+    case Cause::padding_given_twice: return "padding takes a rule or pads, not both";
     case Cause::window_overflows:
       return "kernel, stride, dilation or padding is too large: a window's position overflows";
     case Cause::window_too_large:

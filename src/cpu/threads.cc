@@ -1,5 +1,7 @@
 #include "cpu/threads.h"
 
+#include <algorithm>
+
 #ifdef _OPENMP
 #include <omp.h>
 #include <pthread.h>
@@ -26,7 +28,11 @@ void parallel_for(int count, const std::function<void(int)>& task) {
     for (int i = 0; i < count; ++i) task(i);
     return;
   }
-#pragma omp parallel for schedule(static) num_threads(count)
+  // The usual team runs even if some of it has nothing to do: libgomp ends the threads that a
+  // smaller one leaves out. It also exits if it cannot start a thread, so it gets few new ones.
+  const int usual = omp_get_max_threads();
+  const int team = count <= usual ? usual : std::max(usual, std::min(count, omp_get_num_procs()));
+#pragma omp parallel for schedule(static) num_threads(team)
   for (int i = 0; i < count; ++i) task(i);
 }
 #else

@@ -1,0 +1,82 @@
+#include "cpu/choose.h"
+
+#include <cstdlib>
+
+#include "core/arithmetic.h"
+#include "cpu/pixel_kernel.h"
+#include "cpu/plane_kernel.h"
+#include "cpu/separable_kernel.h"
+
+namespace nnpool::cpu {
+namespace {
+
+/// Each addition errs by at most 2^-24 of the magnitudes so far, and the promise is 1e-5.
+constexpr Index kLongestFloatChain = 150;
+
+/// Whether f32 totals would break the promise about values.
+bool needs_doubles(const Pooling& pooling, const Nest& nest) {
+  if (is_extreme(pooling.reduction)) return false;
+  if (is_float(pooling.type)) {
+    Index chain = 0;
+    for (int d = nest.first(); d < kChannels; ++d) chain += longest_chain(nest, d);
+    return chain > kLongestFloatChain;
+  }
+  if (rescales(pooling) || (pooling.output_shift != 0 && rounding_origin(pooling) != 0))
+    return true;
+  // Below 2^23 a total is exact, and its rounded quotient is a half only if the true one is.
+  const Range<int32_t> range = integer_range(pooling.type);
+  const Index zero_points =
+      std::abs(pooling.input.zero_point) + std::abs(pooling.output.zero_point);
+  const Index largest = larger(-range.low, range.high) + zero_points + 1;
+  return larger(most_cells(pooling), largest_divisor(pooling)) * largest > Index{1} << 23;
+}
+
+bool has_vector_form(const Pooling& pooling) {
+  // A double holds the squares of this many 16-bit cells exactly.
+  constexpr Index kMostSquares = Index{1} << 21;
+  const bool wide_squares = pooling.reduction == Reduction::l2 && pooling.type == Type::s16;
+  return !is_ordered_fold(pooling.arithmetic) &&
+         !(wide_squares && most_cells(pooling) > kMostSquares);
+}
+
+/// Folding each window by itself pays until neighbours overlap by more than a buffer costs.
+bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& routines) {
+  const Index cells = most_cells(pooling);
+  if (routines.pixels == nullptr || cells > kMostTaps) return false;
+  const Index width = most_cells(nest[kWidth]);
+  const Index stride = nest[kWidth].adaptive ? width : smaller(nest[kWidth].stride, width);
+  if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + 8) return false;
+  if (nest.channels() >= routines.pixel_lanes) return true;
+  // Narrow pixels leave lanes idle, except at stride 1.
+  return pooling.indices == IndexOrder::none && nest.channels() > 1 &&
+         (nest.channels() * 6 >= routines.pixel_lanes || nest[kWidth].stride == 1);
+}
+
+/// Planes much narrower than a vector are better turned, if there are enough of them.
+bool suits_planes(const Nest& nest, const Routines& routines) {
+  return PlaneKernel::takes(nest, routines) &&
+         (nest[kWidth].output_size * 5 >= routines.lanes || nest[kImages].size < routines.lanes);
+}
+
+}  // namespace
+
+std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_routines,
+                                     const char* instruction_set) {
+  if (!has_vector_form(pooling)) return nullptr;
+  const Nest nest(pooling);
+  const Routines& routines = find_routines(pooling, needs_doubles(pooling, nest));
+
+  std::shared_ptr<const TiledKernel> kernel;
+  if (suits_planes(nest, routines)) {
+    kernel = std::make_shared<PlaneKernel>(pooling, routines, instruction_set);
+  } else if (suits_pixels(pooling, nest, routines)) {
+    kernel = std::make_shared<PixelKernel>(pooling, routines, instruction_set);
+  } else {
+    kernel = std::make_shared<SeparableKernel>(pooling, routines, instruction_set);
+  }
+  // Positions within a tile are 32-bit.
+  const bool too_far = pooling.indices != IndexOrder::none && kernel->reach() > INT32_MAX;
+  return too_far ? nullptr : kernel;
+}
+
+}  // namespace nnpool::cpu

@@ -1,0 +1,175 @@
+#include "cpu/separable_kernel.h"
+
+#include "cpu/finisher.h"
+
+namespace nnpool::cpu {
+namespace {
+
+/// A buffer's size if it is to stay in the first-level cache, and in the second.
+constexpr Index kNearBytes = Index{12} << 10;
+constexpr Index kFarBytes = Index{96} << 10;
+/// Past this, a workspace is only reported, never allocated.
+constexpr double kMostPartials = 0x1p52;
+
+}  // namespace
+
+SeparableKernel::SeparableKernel(const Pooling& pooling, const Routines& routines,
+                                 const char* instruction_set)
+    : TiledKernel(pooling, routines, instruction_set),
+      lanes_(routines.lanes),
+      partial_bytes_(routines.partial_bytes) {
+  choose_methods(routines);
+  choose_tiles();
+  lay_out(routines);
+}
+
+const char* SeparableKernel::name() const {
+  if (methods_[kWidth] == Method::spans) return "separable, spans";
+  if (methods_[kWidth] == Method::bundles) return "separable, bundles";
+  return turn_ == kChannels ? "separable" : "separable, turned";
+}
+
+void SeparableKernel::choose_methods(const Routines& routines) {
+  const Nest& n = nest();
+  for (int d = kWidth; d >= n.first(); --d) {
+    methods_[d] = sweeps(n, d) ? Method::sweep : Method::direct;
+    const Index line = n.in_step(d) / n.in_step(kChannels);
+    if (line < lanes_) turn_ = d;
+  }
+  if (turn_ != kChannels && turn_ != n.first()) {
+    least_inputs_[turn_] = ceil_div(lanes_ * n.in_step(kChannels), n.in_step(turn_));
+  }
+  // A turned row is contiguous, so it takes the dimensions inside it whole.
+  for (int d = turn_ + 1; d < kChannels; ++d) least_inputs_[d] = n[d].size;
+  // Only the last axis has a narrow line, and its windows are long: there is no need to turn.
+  if (turn_ == kWidth && methods_[kWidth] == Method::direct && n[kWidth].dilation == 1) {
+    const Index vectors = n.fewest_cells(kWidth) / lanes_;
+    if (n.channels() == 1 && routines.from_cells.spans != nullptr) {
+      if (vectors >= (n.first() == kWidth ? 1 : 2)) methods_[kWidth] = Method::spans;
+    } else if (vectors >= 8) {
+      methods_[kWidth] = Method::bundles;
+    }
+    if (methods_[kWidth] != Method::direct) turn_ = kChannels;
+  }
+  segments_ = turn_ == n.first() && n[kImages].size < lanes_ &&
+              n.interior(turn_).count >= 4 * lanes_ * n[kImages].size;
+}
+
+/// Outer dimensions are cut first, since that keeps the reads long and costs no overlap inside.
+void SeparableKernel::choose_tiles() {
+  const Nest& n = nest();
+  // Fewer outputs than this would spend most of their time on cells that the next tile reads too.
+  const auto sharing = [&](int d, Index windows) {
+    return n[d].adaptive ? 1 : windows * (n.most_inputs(d, 1) - 1) / n[d].stride;
+  };
+  // A sweep is quickest with several vectors to a line.
+  const Index rows = turn_ == kChannels ? 1 : lanes_ * (methods_[kWidth] == Method::sweep ? 4 : 1);
+  const int outer_end = smaller<int>(turn_, kWidth);
+  const auto rows_inside = [&](int d) {
+    Index inside = 1;
+    for (int inner = d + 1; inner < outer_end; ++inner) inside *= extent(inner);
+    return inside;
+  };
+
+  if (segments_) {
+    set_extent(kImages, 1);
+    return shrink(turn_, kNearBytes, lanes_ * larger<Index>(sharing(turn_, 4), 8), lanes_);
+  }
+  for (int d = kImages; d <= smaller<int>(turn_, kWidth); ++d) {
+    if (d != kImages && d < n.first()) continue;
+    if (d == turn_ || d > n.first()) {
+      const Index least = larger(sharing(d, 4), d == turn_ ? 4 * lanes_ : 1);
+      shrink(d, d == n.first() ? kNearBytes : kFarBytes,
+             larger(least, ceil_div(rows, rows_inside(d))), 1);
+      continue;
+    }
+    const Index inside = rows_inside(d);
+    const Index shared = methods_[d] == Method::sweep ? sharing(d, 2) + 2 : 1;
+    // Whole vectors of rows leave no lane idle once turned, or when spans are folded together.
+    const bool whole = inside == 1 && n.channels() < lanes_ && turn_ != kChannels;
+    shrink(d, kNearBytes, larger(shared, ceil_div(rows, inside)), whole ? lanes_ : 1);
+  }
+  if (n.channels() >= lanes_) shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
+
+  // Long windows leave few partials, and their tiles are cut by the input instead, for threads.
+  const Index images = 4 * kFarBytes / n.in_step(kImages);
+  if (turn_ == kChannels && images < extent(kImages)) set_extent(kImages, images);
+}
+
+void SeparableKernel::shrink(int dimension, Index bytes, Index least, Index multiple) {
+  const double share = static_cast<double>(bytes / partial_bytes_) / footprint().buffer;
+  if (share >= 1) return;
+  const Index size = extent(dimension);
+  const Index wanted = larger(static_cast<Index>(share * static_cast<double>(size)), least);
+  const Index parts = larger<Index>(size / larger<Index>(wanted, 1), 1);
+  set_extent(dimension, round_up(ceil_div(size, parts), multiple));
+}
+
+/// The most outputs on a dimension that go through the buffers together.
+Index SeparableKernel::job_extent(int dimension) const {
+  if (segments_ && dimension == kImages) return lanes_;
+  if (segments_ && dimension == turn_) return ceil_div(extent(turn_), lanes_);
+  if (dimension == kChannels) return extent(kChannels) + nest().channels() % extent(kChannels);
+  return extent(dimension);
+}
+
+SeparableKernel::Footprint SeparableKernel::footprint() const {
+  double counts[kDimensions];
+  for (int d = kImages; d < kDimensions; ++d) {
+    counts[d] = static_cast<double>(larger(nest().most_inputs(d, job_extent(d)), least_inputs_[d]));
+  }
+  const auto product = [&](int begin, int end) {
+    double result = 1;
+    for (int d = begin; d < end; ++d) result *= counts[d];
+    return result;
+  };
+  Footprint most = {0, 0};
+  for (int d = nest().first(); d < kChannels; ++d) {
+    // A transpose moves at least 16 bytes of a row.
+    if (d == turn_) most.row = larger(product(turn_, kDimensions), 16.0 / partial_bytes_);
+    counts[d] = static_cast<double>(job_extent(d));
+    if (d < turn_) most.buffer = larger(most.buffer, product(kImages, kDimensions));
+    if (d >= turn_) most.row = larger(most.row, product(turn_, kDimensions));
+  }
+  const auto lanes = static_cast<double>(lanes_);
+  const double rows = __builtin_ceil(product(kImages, turn_) / lanes) * lanes;
+  most.buffer = larger(most.buffer, rows * most.row);
+  return most;
+}
+
+void SeparableKernel::lay_out(const Routines& routines) {
+  Index end = 0;
+  // Each place has room for a vector to run past its end.
+  const auto take = [&](Index bytes) {
+    const Index begin = end;
+    end += round_up(bytes, kMostVectorBytes) + kMostVectorBytes;
+    return begin;
+  };
+  const Footprint most = footprint();
+  const Index buffer_bytes =
+      static_cast<Index>(smaller(most.buffer, kMostPartials)) * partial_bytes_;
+  const Index row_bytes =
+      static_cast<Index>(smaller(most.row, kMostPartials / kMostLanes)) * partial_bytes_;
+  if (turn_ != kChannels) {
+    const Index least = methods_[kWidth] == Method::sweep ? 4 : 1;
+    turned_rows_ = lanes_ * smaller(larger(kNearBytes / (row_bytes * lanes_), least),
+                                    ceil_div(buffer_bytes, row_bytes * lanes_));
+  }
+  for (Index& place : places_.buffers) place = take(buffer_bytes);
+  for (Index& place : places_.turned) place = take(turned_rows_ * row_bytes);
+  places_.scratch = take(Passes::scratch_bytes(nest(), routines));
+  if (constants().pooling.indices != IndexOrder::none) places_.positions = take(end);
+
+  Index swept = 0;
+  Index columns = nest().channels() < lanes_ && constants().counts ? nest().channels() : 0;
+  for (int d = nest().first(); d < kChannels; ++d) {
+    if (methods_[d] == Method::sweep) swept = larger(swept, job_extent(d));
+    if (d >= smaller<int>(turn_, kWidth)) columns *= job_extent(d);
+  }
+  places_.intervals = take(swept * static_cast<Index>(sizeof(Interval)));
+  places_.columns = take(static_cast<Index>(sizeof(Columns)) + columns * partial_bytes_);
+  places_.staging = take(Finisher::kStagedBytes);
+  places_.end = end;
+}
+
+}  // namespace nnpool::cpu

@@ -1,0 +1,89 @@
+#include "cpu/tiled_kernel.h"
+
+#include "cpu/invalid_flag.h"
+
+namespace nnpool::cpu {
+
+TiledKernel::TiledKernel(const Pooling& pooling, const Routines& routines,
+                         const char* instruction_set)
+    : constants_(pooling),
+      nest_(constants_.pooling),
+      routines_(routines.careful == nullptr || InvalidFlag::works() ? &routines : routines.careful),
+      instruction_set_(instruction_set) {
+  for (int d = kImages; d < kDimensions; ++d) {
+    extents_[d] = nest_[d].output_size;
+    counts_[d] = 1;
+  }
+}
+
+void TiledKernel::set_extent(int dimension, Index outputs) {
+  const Index size = nest_[dimension].output_size;
+  extents_[dimension] = clamped(outputs, Range<Index>{1, size});
+  counts_[dimension] =
+      dimension == kChannels ? size / extents_[dimension] : ceil_div(size, extents_[dimension]);
+}
+
+void TiledKernel::cut_in_order(Index bytes, int innermost, Index least) {
+  for (int d = kImages; d <= innermost; ++d) {
+    const Axis& axis = nest_[d];
+    const Index moved = nest_.in_step(d) * ceil_div(axis.size, axis.output_size);
+    const Index fit = bytes / larger(moved, nest_.out_step(d));
+    set_extent(d, d == innermost ? larger(fit, least) : fit);
+    if (fit > 0) return;
+  }
+}
+
+Index TiledKernel::tiles() const {
+  Index tiles = 1;
+  for (const Index count : counts_) tiles *= count;
+  return tiles;
+}
+
+Index TiledKernel::reach() const {
+  Index bytes = nest_.in_step(kWidth);
+  for (int d = kImages; d < kChannels; ++d) {
+    bytes += (nest_.most_inputs(d, extents_[d]) - 1) * nest_.in_step(d);
+  }
+  return bytes / nest_.in_step(kChannels);
+}
+
+Box TiledKernel::box_at(Index tile) const {
+  Box box;
+  for (int d = kChannels; d >= kImages; --d) {
+    Index at = 0;
+    if (counts_[d] > 1) {
+      at = tile % counts_[d];
+      tile /= counts_[d];
+    }
+    const Index begin = at * extents_[d];
+    box[d] = {begin, at + 1 == counts_[d] ? nest_[d].output_size - begin : extents_[d]};
+  }
+  return box;
+}
+
+Index TiledKernel::out_offset(const Box& box) const {
+  Index offset = 0;
+  for (int d = kImages; d < kDimensions; ++d) offset += box[d].begin * nest_.out_step(d);
+  return offset;
+}
+
+void TiledKernel::run(const Operands& operands, Index begin, Index end) const {
+  uint8_t* slice_end =
+      operands.output + (end == tiles() ? nest_.out_bytes() : out_offset(box_at(end)));
+  const Routines* routines = routines_;
+  Index tile = begin;
+  if (routines->careful != nullptr) {
+    [[maybe_unused]] const InvalidFlag flag;
+    for (; tile < end; ++tile) {
+      run_tile({*routines, operands, box_at(tile), slice_end, tile == begin});
+      if (InvalidFlag::raised()) break;
+    }
+    // Where there is one NaN there are often more, so the rest is done once, with care.
+    routines = routines->careful;
+  }
+  for (; tile < end; ++tile) {
+    run_tile({*routines, operands, box_at(tile), slice_end, tile == begin});
+  }
+}
+
+}  // namespace nnpool::cpu

@@ -1,0 +1,116 @@
+// What the traversals ask of a reduction, and the parts that reductions share.
+//
+// A fold has `Value`, `kLanes`, `kCellBytes`, `load(cells)`, `combine(earlier, later)` and
+// `identity()`. A finish has `kOutputBytes`, `prepare(counted)`, which gives the scale for windows
+// that count so many cells (a number, or a vector of them), and `store(value, scale, output)`. Both
+// are made from a `Context`.
+#ifndef NNPOOL_CPU_VECTOR_REDUCTION_H_
+#define NNPOOL_CPU_VECTOR_REDUCTION_H_
+
+#include "cpu/routines.h"
+#include "cpu/vector/lanes.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nnpool::cpu::NNPOOL_TARGET {
+
+/// The base of a fold whose value is one vector of `T`.
+template <typename T>
+struct OnLanes {
+  using Lane = T;
+  using Value = Vector<T>;
+  static constexpr Index kLanes = kLanesOf<T>;
+};
+
+template <typename T>
+struct Adding : OnLanes<T> {
+  using Value = Vector<T>;
+  static HWY_INLINE Value combine(Value a, Value b) { return hn::Add(a, b); }
+  static HWY_INLINE Value identity() { return hn::Zero(Tag<T>()); }
+  /// The identity where `mask` is false.
+  static HWY_INLINE Value keep(Mask<T> mask, Value v) { return hn::IfThenElseZero(mask, v); }
+};
+
+template <typename T, Reduction kReduction>
+struct Picking : OnLanes<T> {
+  using Value = Vector<T>;
+  static constexpr bool kMax = kReduction == Reduction::max;
+
+  static HWY_INLINE Value combine(Value a, Value b) {
+    return kMax ? max_or_nan(a, b) : min_or_nan(a, b);
+  }
+  static HWY_INLINE Value identity() {
+    if constexpr (std::is_floating_point_v<T>) return splat<T>(kMax ? -kInfinity : kInfinity);
+    return splat<T>(kMax ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max());
+  }
+  static HWY_INLINE Value keep(Mask<T> mask, Value v) {
+    return hn::IfThenElse(mask, v, identity());
+  }
+};
+
+/// The base of a finish that has no divisor.
+struct Unscaled {
+  struct Scale {};
+  template <typename Counted>
+  static HWY_INLINE Scale prepare(Counted /*counted*/) {
+    return {};
+  }
+};
+
+/// Values in memory just as they are in registers: both the fold over partials and the finish that
+/// writes them.
+template <class Combining>
+struct Partials : Combining, Unscaled {
+  using Lane = typename Combining::Lane;
+  static constexpr Index kCellBytes = sizeof(Lane);
+  static constexpr Index kOutputBytes = sizeof(Lane);
+
+  HWY_INLINE explicit Partials(const Context& /*context*/) {}
+  static HWY_INLINE Vector<Lane> load(const uint8_t* from) {
+    return NNPOOL_TARGET::load(Tag<Lane>(), from);
+  }
+  static HWY_INLINE void store(Vector<Lane> v, Scale /*scale*/, uint8_t* to) {
+    NNPOOL_TARGET::store(v, Tag<Lane>(), to);
+  }
+};
+
+/// The layer's clamp, skipped where it can change nothing.
+template <typename T>
+class Clamp {
+ public:
+  template <typename Bound>
+  HWY_INLINE Clamp(bool needed, Range<Bound> range)
+      : low_(splat<T>(range.low)), high_(splat<T>(range.high)), needed_(needed) {}
+  HWY_INLINE explicit Clamp(const Constants& constants)
+      : Clamp(constants.clamps, constants.clamp) {}
+
+  HWY_INLINE Vector<T> operator()(Vector<T> v) const {
+    return HWY_UNLIKELY(needed_) ? clamp_or_nan(v, low_, high_) : v;
+  }
+
+ private:
+  Vector<T> low_;
+  Vector<T> high_;
+  bool needed_;
+};
+
+/// The base of a finish that divides: `divisor_for`, on lanes of float or double.
+template <typename Real>
+class Dividing {
+ public:
+  using Scale = Vector<Real>;
+
+  HWY_INLINE explicit Dividing(const Constants& constants)
+      : limit_(constants.divisors.low > 0, constants.divisors) {}
+  [[nodiscard]] HWY_INLINE Scale prepare(Vector<Real> counted) const { return limit_(counted); }
+  [[nodiscard]] HWY_INLINE Scale prepare(Index counted) const {
+    return limit_(splat<Real>(counted));
+  }
+
+ private:
+  Clamp<Real> limit_;
+};
+
+}  // namespace nnpool::cpu::NNPOOL_TARGET
+HWY_AFTER_NAMESPACE();
+
+#endif  // NNPOOL_CPU_VECTOR_REDUCTION_H_

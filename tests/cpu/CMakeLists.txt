@@ -1,0 +1,1 @@
+nnpool_add_test(cpu_test SOURCES random_layers_test.cc LIBRARIES nnpool_test_support)
