@@ -1,7 +1,7 @@
 #include "feature_layers.h"
 
 #include "core/numbers.h"
-#include "nnpool/nnpool.h"
+#include "kinds.h"
 
 namespace nnpool::bench {
 namespace {
@@ -15,15 +15,6 @@ struct Feature {
   Options options;
 };
 
-Options windowed(Reduction reduction, Index kernel, Index stride, Index padding = 0) {
-  Options options;
-  options.reduction = reduction;
-  options.kernel = kernel;
-  options.stride = stride;
-  options.padding = padding;
-  return options;
-}
-
 Options adaptive(Reduction reduction, Index bins) {
   Options options;
   options.reduction = reduction;
@@ -32,33 +23,33 @@ Options adaptive(Reduction reduction, Index bins) {
 }
 
 std::vector<Feature> features() {
-  const Options max = windowed(Reduction::max, 3, 2, 1);
-  const Options average = windowed(Reduction::average, 3, 2, 1);
+  const Options max = Kind{Reduction::max, 3, 2, 1}.options();
+  const Options average = Kind{Reduction::average, 3, 2, 1}.options();
   std::vector<Feature> list;
   const auto add = [&](const char* name, const Options& options, Type type = Type::f32,
                        int rank = 2) -> Options& {
     return list.emplace_back(Feature{name, type, rank, options}).options;
   };
   add("max_1d", max, Type::f32, 1);
-  add("average_1d", windowed(Reduction::average, 5, 3), Type::f32, 1);
+  add("average_1d", Kind{Reduction::average, 5, 3}.options(), Type::f32, 1);
   add("max_3d", max, Type::f32, 3);
-  add("average_3d", windowed(Reduction::average, 2, 2), Type::f32, 3);
+  add("average_3d", Kind{Reduction::average, 2, 2}.options(), Type::f32, 3);
   add("max_dilated", max).dilation = 2;
   add("average_dilated", average).dilation = 2;
   add("max_adaptive", adaptive(Reduction::max, 5));
   add("average_adaptive", adaptive(Reduction::average, 5));
   add("max_indices", max).return_indices = true;
-  add("max_2x2_indices", windowed(Reduction::max, 2, 2)).return_indices = true;
+  add("max_2x2_indices", Kind{Reduction::max, 2, 2}.options()).return_indices = true;
   add("max_adaptive_indices", adaptive(Reduction::max, 5)).return_indices = true;
   add("max_relu6", max).activation = Activation::relu6;
-  add("min", windowed(Reduction::min, 3, 2, 1));
-  add("sum", windowed(Reduction::sum, 3, 2, 1));
-  add("sum", windowed(Reduction::sum, 3, 2, 1), Type::s8);
-  add("l2", windowed(Reduction::l2, 3, 2));
-  add("l2", windowed(Reduction::l2, 3, 2), Type::s8);
-  add("lp_2", windowed(Reduction::lp, 3, 2)).p = 2;
-  add("lp_3", windowed(Reduction::lp, 3, 2)).p = 3;
-  add("lp_2.5", windowed(Reduction::lp, 3, 2)).p = 2.5;
+  add("min", Kind{Reduction::min, 3, 2, 1}.options());
+  add("sum", Kind{Reduction::sum, 3, 2, 1}.options());
+  add("sum", Kind{Reduction::sum, 3, 2, 1}.options(), Type::s8);
+  add("l2", Kind{Reduction::l2, 3, 2}.options());
+  add("l2", Kind{Reduction::l2, 3, 2}.options(), Type::s8);
+  add("lp_2", Kind{Reduction::lp, 3, 2}.options()).p = 2;
+  add("lp_3", Kind{Reduction::lp, 3, 2}.options()).p = 3;
+  add("lp_2.5", Kind{Reduction::lp, 3, 2}.options()).p = 2.5;
   add("max_requantized", max, Type::s8).output_scale = 1.25F;
   add("average_requantized", average, Type::s8).output_scale = 0.75F;
   for (const Type type : {Type::f16, Type::bf16, Type::f64, Type::u8, Type::s8, Type::s16}) {

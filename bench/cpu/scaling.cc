@@ -3,44 +3,12 @@
 #include <cstdio>
 #include <deque>
 
+#include "kinds.h"
+
 namespace nnpool::bench {
 namespace {
 
-struct Image {
-  Index height;
-  Index width;
-  Index channels;
-};
-
-struct Kind {
-  Reduction reduction;
-  Index window;
-  Index stride;
-};
-
-/// The padding keeps the image's size at stride 1.
-Pooling layer(Form form, Image image, Kind kind) {
-  Options options;
-  options.reduction = kind.reduction;
-  options.kernel = kind.window;
-  options.stride = kind.stride;
-  options.padding = (kind.window - 1) / 2;
-  Pooling pooling =
-      Plan({form.type, "hwc", {image.height, image.width, image.channels}}, options).pooling();
-  pooling.layout = form.layout;
-  return pooling;
-}
-
-const char* name_of(Reduction reduction) { return reduction == Reduction::max ? "max" : "average"; }
-
-void print_form(Form form) {
-  std::printf("| %s %s ", bench::name_of(form.type), bench::name_of(form.layout));
-}
-
-void print_kind(Kind kind) {
-  std::printf("| %s %tdx%td stride %td ", name_of(kind.reduction), kind.window, kind.window,
-              kind.stride);
-}
+void print_form(Form form) { std::printf("| %s %s ", name_of(form.type), name_of(form.layout)); }
 
 /// One race of nnpool and the floor over several layers or thread counts.
 class Heat {
@@ -87,8 +55,9 @@ void print_windows(const Arguments& arguments, const Entrants& entrants) {
     for (const Image image : {Image{352, 352, 1}, Image{128, 128, 16}}) {
       for (const Reduction reduction : {Reduction::max, Reduction::average}) {
         Heat heat(entrants);
-        for (const Index window : {7, 15, 31, 63})
-          heat.add(layer(form, image, {reduction, window, 1}));
+        for (const Index window : {7, 15, 31, 63}) {
+          heat.add(Kind{reduction, window, 1, window / 2}.on(form, image));
+        }
         const std::vector<Heat::Times> times = heat.run(arguments.rounds);
         const auto outputs = static_cast<double>(image.height * image.width * image.channels);
         print_form(form);
@@ -102,7 +71,7 @@ void print_windows(const Arguments& arguments, const Entrants& entrants) {
 }
 
 constexpr Kind kKinds[] = {
-    {Reduction::max, 3, 2}, {Reduction::average, 5, 3}, {Reduction::max, 15, 1}};
+    {Reduction::max, 3, 2, 1}, {Reduction::average, 5, 3, 2}, {Reduction::max, 15, 1, 7}};
 
 void print_sizes(const Arguments& arguments, const Entrants& entrants) {
   std::printf(
@@ -111,14 +80,14 @@ void print_sizes(const Arguments& arguments, const Entrants& entrants) {
       "| --- | --- | ---: | ---: | ---: | ---: |\n");
   for (const Form form : arguments.forms()) {
     for (const Kind kind : kKinds) {
-      const Pooling small = layer(form, {120, 120, 32}, kind);
-      const Pooling large = layer(form, {1200, 120, 32}, kind);
+      const Pooling small = kind.on(form, {120, 120, 32});
+      const Pooling large = kind.on(form, {1200, 120, 32});
       Heat heat(entrants);
       heat.add(small);
       heat.add(large);
       const std::vector<Heat::Times> times = heat.run(arguments.rounds);
       print_form(form);
-      print_kind(kind);
+      std::printf("| %s ", kind.name().c_str());
       std::printf("| %.1fx | %.1fx | %zu | %zu |\n", times[1].nnpool / times[0].nnpool,
                   times[1].floor / times[0].floor, Plan(small).workspace_bytes(),
                   Plan(large).workspace_bytes());
@@ -134,13 +103,13 @@ void print_threads(const Arguments& arguments, const Entrants& entrants) {
   for (const Form form : arguments.forms()) {
     for (const Kind kind : {kKinds[0], kKinds[2]}) {
       for (const Index side : {14, 40, 80, 320}) {
-        const Pooling pooling = layer(form, {side, side, 64}, kind);
+        const Pooling pooling = kind.on(form, {side, side, 64});
         Heat heat(entrants);
         heat.add(pooling, 1);
         heat.add(pooling, 2);
         const std::vector<Heat::Times> times = heat.run(arguments.rounds);
         print_form(form);
-        print_kind(kind);
+        std::printf("| %s ", kind.name().c_str());
         std::printf("| %tdx%tdx64 | %.1f | %.2f | %.2f |\n", side, side, times[0].nnpool,
                     times[0].nnpool / times[1].nnpool, times[0].floor / times[1].floor);
       }

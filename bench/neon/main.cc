@@ -8,38 +8,16 @@
 #include <stdexcept>
 
 #include "counts.h"
-#include "names.h"
-#include "nnpool/nnpool.h"
+#include "kinds.h"
 #include "tensors.h"
 
 namespace nnpool::bench {
 namespace {
 
-struct Kind {
-  const char* name;
-  Reduction reduction;
-  Index window;  ///< 0 is global.
-  Index stride;
-};
-
-constexpr Kind kKinds[] = {
-    {"max 2x2 / 2", Reduction::max, 2, 2},         {"max 3x3 / 2", Reduction::max, 3, 2},
-    {"min 9x9 / 1", Reduction::min, 9, 1},         {"average 3x3 / 1", Reduction::average, 3, 1},
-    {"average 5x5 / 3", Reduction::average, 5, 3}, {"global average", Reduction::average, 0, 0}};
-
-Pooling layer(Type type, Layout layout, const Kind& kind) {
-  Options options;
-  options.reduction = kind.reduction;
-  options.global = kind.window == 0;
-  if (!options.global) {
-    options.kernel = kind.window;
-    options.stride = kind.stride;
-    options.padding = Padding::same;
-  }
-  Pooling pooling = Plan({type, "hwc", {48, 96, 64}}, options).pooling();
-  pooling.layout = layout;
-  return pooling;
-}
+constexpr Image kImage = {48, 96, 64};
+constexpr Kind kKinds[] = {{Reduction::max, 2, 2},     {Reduction::max, 3, 2, 1},
+                           {Reduction::min, 9, 1, 4},  {Reduction::average, 3, 1, 1},
+                           {Reduction::average, 5, 3}, {Reduction::average, 0, 0}};
 
 class Counter {
  public:
@@ -80,7 +58,7 @@ bool all_on_vectors() {
   Counter counter;
   std::printf(
       "Vector + scalar instructions for each element of the input and output:\n\n| Tensor ");
-  for (const Kind& kind : kKinds) std::printf("| %s ", kind.name);
+  for (const Kind& kind : kKinds) std::printf("| %s ", kind.name().c_str());
   std::printf("|\n| --- ");
   for (size_t i = 0; i < std::size(kKinds); ++i) std::printf("| ---: ");
   std::printf("|\n");
@@ -90,7 +68,7 @@ bool all_on_vectors() {
     const bool reference = backend == Backend::reference;
     std::printf("| %s %s%s ", name_of(type), name_of(layout), reference ? ", reference" : "");
     for (const Kind& kind : kKinds) {
-      if (counter.count(layer(type, layout, kind), backend) == reference) ++failures;
+      if (counter.count(kind.on({type, layout}, kImage), backend) == reference) ++failures;
     }
     std::printf("|\n");
   };

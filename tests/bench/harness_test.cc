@@ -8,18 +8,14 @@
 #include "c_setup.h"
 #include "feature_layers.h"
 #include "floor.h"
+#include "kinds.h"
 #include "tensors.h"
 
 namespace nnpool::bench {
 namespace {
 
 Pooling layer(Type type, Reduction reduction, Index channels = 5) {
-  Options options;
-  options.reduction = reduction;
-  options.kernel = 3;
-  options.stride = 2;
-  options.padding = 1;
-  return Plan({type, "hwc", {9, 9, channels}}, options).pooling();
+  return Kind{reduction, 3, 2, 1}.on({type, Layout::channels_last}, {9, 9, channels});
 }
 
 TEST(Check, RefusesNoResultAndAnotherDivisor) {
