@@ -28,6 +28,9 @@ using cl_event = struct _cl_event*;
 
 namespace nnpool::opencl {
 
+class ContextState;
+class PlanState;
+
 /// OpenCL failed: there is no library or device, or a build, an allocation or a launch went wrong.
 /// A refused argument is a `std::invalid_argument` instead.
 class NNPOOL_API DeviceError : public std::runtime_error {
@@ -61,21 +64,19 @@ class NNPOOL_API Context {
   /// Works in the context and on the device of the caller's queue, which it retains.
   explicit Context(cl_command_queue queue);
 
-  /// nnpool's own context and queue on `devices()[device]`, which last as long as the process.
-  static Context open(int device);
-  /// The same for the device that the environment's `NNPOOL_OPENCL_DEVICE` numbers, else the first.
-  static Context open();
+  /// nnpool's own context and queue on a device, which last as long as the process. `device` is a
+  /// position in `devices()` or part of a name, in either case. Empty means the environment's
+  /// `NNPOOL_OPENCL_DEVICE`, else the first device.
+  static Context open(std::string device = {});
 
   /// These stay valid while the context or one of its plans does.
   [[nodiscard]] cl_context context() const;
   [[nodiscard]] cl_command_queue queue() const;
   [[nodiscard]] const Device& device() const;
 
-  class State;
-
  private:
   friend class Plan;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<ContextState> state_;
 };
 
 /// A layer compiled for a device. Cheap to copy, and safe to use from many threads and queues.
@@ -107,8 +108,7 @@ class NNPOOL_API Plan {
   [[nodiscard]] const char* kernel() const;
 
  private:
-  class State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<PlanState> state_;
   Shape output_shape_;
 };
 

@@ -1,8 +1,6 @@
 #include "opencl/context.h"
 
-#include <charconv>
 #include <cstdlib>
-#include <cstring>
 
 #include "opencl/device.h"
 
@@ -15,14 +13,17 @@ cl_command_queue retained(cl_command_queue queue) {
   return queue;
 }
 
-Context create_context(int index) {
-  const std::vector<Device> all = devices();
-  if (index < 0 || index >= static_cast<int>(all.size())) {
-    throw std::invalid_argument("there is no OpenCL device " + std::to_string(index) +
-                                ": the devices are numbered 0 to " +
-                                std::to_string(all.size() - 1));
+/// A build that failed early has no log, and that must not hide why it failed.
+std::string build_log(cl_program program, cl_device_id device) {
+  try {
+    return query_text("read the build log", api().clGetProgramBuildInfo, program, device,
+                      CL_PROGRAM_BUILD_LOG);
+  } catch (const DeviceError& error) {
+    return error.what();
   }
-  cl_device_id device = all[index].id;
+}
+
+Context create_context(cl_device_id device) {
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_of(device)), 0};
   const auto context =
@@ -33,13 +34,13 @@ Context create_context(int index) {
 
 }  // namespace
 
-Context::State::State(cl_command_queue queue)
+ContextState::ContextState(cl_command_queue queue)
     : queue_(retained(queue)),
       context_(ask_queue<cl_context>(queue, CL_QUEUE_CONTEXT)),
       device_(describe(ask_queue<cl_device_id>(queue, CL_QUEUE_DEVICE))),
       hardware_(hardware_of(device_)) {}
 
-Owned<cl_program> Context::State::build(const Program& program) const {
+Owned<cl_program> ContextState::build(const Program& program) const {
   std::vector<const char*> sources = program.sources();
   auto built = create("create a program", api().clCreateProgramWithSource, context_,
                       static_cast<cl_uint>(sources.size()), sources.data(), nullptr);
@@ -48,14 +49,12 @@ Owned<cl_program> Context::State::build(const Program& program) const {
       api().clBuildProgram(built.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
     require(code, "build the kernels",
-            " on " + device_.name + " with " + options + "\n" +
-                query_text("read the log of a failed build", api().clGetProgramBuildInfo,
-                           built.get(), device_.id, CL_PROGRAM_BUILD_LOG));
+            " on " + device_.name + " with " + options + "\n" + build_log(built.get(), device_.id));
   }
   return built;
 }
 
-Owned<cl_kernel> Context::State::kernel(const Program& program, const char* name) {
+Owned<cl_kernel> ContextState::kernel(const Program& program, const char* name) {
   const Api& functions = api();
   const std::lock_guard lock(mutex_);
   Owned<cl_program>& cached = programs_[program.build_options()];
@@ -63,8 +62,8 @@ Owned<cl_kernel> Context::State::kernel(const Program& program, const char* name
   return create("create a kernel", functions.clCreateKernel, cached.get(), name);
 }
 
-Owned<cl_mem> Context::State::allocate(const char* purpose, std::size_t bytes,
-                                       const void* contents) const {
+Owned<cl_mem> ContextState::allocate(const char* purpose, std::size_t bytes,
+                                     const void* contents) const {
   const cl_mem_flags flags =
       contents == nullptr ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR;
   // Some drivers accept a size above their limit, and fail only when the buffer is used.
@@ -81,29 +80,25 @@ Owned<cl_mem> Context::State::allocate(const char* purpose, std::size_t bytes,
   return buffer;
 }
 
-Context::Context(cl_command_queue queue) : state_(std::make_shared<State>(queue)) {}
+Context::Context(cl_command_queue queue) : state_(std::make_shared<ContextState>(queue)) {}
 
-Context Context::open(int device) {
+Context Context::open(std::string device) {
   api();  // A forked child is refused before it can wait for the mutex.
-  static std::mutex mutex;
-  // Never destroyed: a driver may have shut down by the time that static destructors run.
-  static auto* const opened = new std::map<int, Context>;
-  const std::lock_guard lock(mutex);
-  auto found = opened->find(device);
-  if (found == opened->end()) found = opened->emplace(device, create_context(device)).first;
-  return found->second;
-}
-
-Context Context::open() {
-  const char* text = std::getenv("NNPOOL_OPENCL_DEVICE");
-  if (text == nullptr || *text == '\0') return open(0);
-  int device = 0;
-  const char* end = text + std::strlen(text);
-  if (const auto read = std::from_chars(text, end, device);
-      read.ec != std::errc() || read.ptr != end) {
-    throw std::invalid_argument("NNPOOL_OPENCL_DEVICE must be the number of a device");
+  if (const char* named = std::getenv("NNPOOL_OPENCL_DEVICE"); device.empty() && named != nullptr) {
+    device = named;
   }
-  return open(device);
+  struct Opened {
+    std::mutex mutex;
+    std::map<std::string, cl_device_id> ids;
+    std::map<cl_device_id, Context> contexts;
+  };
+  // Never destroyed: a driver may have shut down by the time that static destructors run.
+  static auto* const opened = new Opened;
+  const std::lock_guard lock(opened->mutex);
+  if (opened->ids.count(device) == 0) opened->ids.emplace(device, find_device(device));
+  cl_device_id id = opened->ids.at(device);
+  if (opened->contexts.count(id) == 0) opened->contexts.emplace(id, create_context(id));
+  return opened->contexts.at(id);
 }
 
 cl_context Context::context() const { return state_->context(); }

@@ -13,9 +13,9 @@
 
 namespace nnpool::opencl {
 
-class Context::State {
+class ContextState {
  public:
-  explicit State(cl_command_queue queue);
+  explicit ContextState(cl_command_queue queue);
 
   [[nodiscard]] cl_context context() const { return context_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }

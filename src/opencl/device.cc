@@ -3,6 +3,7 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace nnpool::opencl {
 namespace {
@@ -25,7 +26,28 @@ std::vector<Id> list(cl_int none, Function function, Arguments... arguments) {
   return ids;
 }
 
+std::string lowercase(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 }  // namespace
+
+cl_device_id find_device(const std::string& wanted) {
+  const std::vector<Device> all = devices();
+  // Names have digits too, so a short number is only ever a position.
+  const bool numbered = !wanted.empty() && wanted.size() <= 2 &&
+                        wanted.find_first_not_of("-0123456789") == std::string::npos;
+  std::string choices;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool named = lowercase(all[i].name).find(lowercase(wanted)) != std::string::npos;
+    if (numbered ? wanted == std::to_string(i) : named) return all[i].id;
+    choices += (i == 0 ? "" : ", ") + std::to_string(i) + " (" + all[i].name + ")";
+  }
+  throw std::invalid_argument("device \"" + wanted +
+                              "\" is none of the OpenCL devices: " + choices);
+}
 
 cl_platform_id platform_of(cl_device_id device) {
   return ask<cl_platform_id>(device, CL_DEVICE_PLATFORM);

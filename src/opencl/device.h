@@ -8,6 +8,9 @@
 
 namespace nnpool::opencl {
 
+/// The device at the position that `wanted` spells, or else the first whose name contains it.
+cl_device_id find_device(const std::string& wanted);
+
 cl_platform_id platform_of(cl_device_id device);
 Device describe(cl_device_id device);
 Hardware hardware_of(const Device& device);

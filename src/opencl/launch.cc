@@ -10,7 +10,7 @@ enum Argument : cl_uint { kInput, kOutput, kTables, kPass, kShared };
 
 /// A whole number of warps, waves or quads on every GPU. The size does not depend on the shape,
 /// because some drivers compile a kernel again for each size.
-Index group_size(const Context::State& context, cl_kernel kernel, Index local_bytes_per_item) {
+Index group_size(const ContextState& context, cl_kernel kernel, Index local_bytes_per_item) {
   const Hardware& hardware = context.hardware();
   const auto kernel_limit =
       query<std::size_t>("describe a kernel", api().clGetKernelWorkGroupInfo, kernel,
@@ -28,7 +28,7 @@ Index group_size(const Context::State& context, cl_kernel kernel, Index local_by
 
 }  // namespace
 
-Launch::Launch(Context::State& context, const Program& program, const Stage& stage, Pass pass,
+Launch::Launch(ContextState& context, const Program& program, const Stage& stage, Pass pass,
                cl_mem tables)
     : kernel_(context.kernel(program, kernel_name(stage.traversal))) {
   const Index shared = stage.has_teams() ? program.lanes * program.total_bytes() : 0;

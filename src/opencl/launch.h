@@ -13,7 +13,7 @@ namespace nnpool::opencl {
 class Launch {
  public:
   /// `tables` must outlive the launch.
-  Launch(Context::State& context, const Program& program, const Stage& stage, Pass pass,
+  Launch(ContextState& context, const Program& program, const Stage& stage, Pass pass,
          cl_mem tables);
 
   /// It sets the kernel's arguments, so only one thread may call it at a time.

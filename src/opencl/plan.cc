@@ -29,9 +29,9 @@ Shape full_output_shape(const Pooling& pooling) {
 
 }  // namespace
 
-class Plan::State {
+class PlanState {
  public:
-  State(std::shared_ptr<Context::State> context, const Pooling& pooling);
+  PlanState(std::shared_ptr<ContextState> context, const Pooling& pooling);
 
   Owned<cl_event> enqueue(cl_command_queue queue, cl_mem input, cl_mem output,
                           const std::vector<cl_event>& wait_for);
@@ -44,7 +44,7 @@ class Plan::State {
  private:
   void claim_scratch(cl_command_queue queue);
 
-  std::shared_ptr<Context::State> context_;
+  std::shared_ptr<ContextState> context_;
   Pooling pooling_;
   std::string description_;
   Demand input_;
@@ -60,7 +60,7 @@ class Plan::State {
   Owned<cl_event> scratch_used_;
 };
 
-Plan::State::State(std::shared_ptr<Context::State> context, const Pooling& pooling)
+PlanState::PlanState(std::shared_ptr<ContextState> context, const Pooling& pooling)
     : context_(std::move(context)), pooling_(pooling) {
   if (const Status status = check(pooling); !status.ok()) throw Error(status);
   require_supported(pooling);
@@ -101,7 +101,7 @@ Plan::State::State(std::shared_ptr<Context::State> context, const Pooling& pooli
 
 /// Makes `scratch_` safe for a new run. Waiting for the last run would tie the caller's queues
 /// together, so while that can still be running beside this one, it keeps its buffers.
-void Plan::State::claim_scratch(cl_command_queue queue) {
+void PlanState::claim_scratch(cl_command_queue queue) {
   if (scratch_used_) {
     const char* action = "ask after the last run";
     cl_event last = scratch_used_.get();
@@ -119,8 +119,8 @@ void Plan::State::claim_scratch(cl_command_queue queue) {
   }
 }
 
-Owned<cl_event> Plan::State::enqueue(cl_command_queue queue, cl_mem input, cl_mem output,
-                                     const std::vector<cl_event>& wait_for) {
+Owned<cl_event> PlanState::enqueue(cl_command_queue queue, cl_mem input, cl_mem output,
+                                   const std::vector<cl_event>& wait_for) {
   const std::lock_guard lock(mutex_);
   if (launches_.size() == 1) return launches_[0].enqueue(queue, input, output, wait_for);
 
@@ -134,7 +134,7 @@ Owned<cl_event> Plan::State::enqueue(cl_command_queue queue, cl_mem input, cl_me
   return Owned<cl_event>(scratch_used_.get());
 }
 
-void Plan::State::check_arguments(cl_command_queue queue, cl_mem input, cl_mem output) const {
+void PlanState::check_arguments(cl_command_queue queue, cl_mem input, cl_mem output) const {
   if (queue == nullptr) throw std::invalid_argument("queue is null");
   if (ask_queue<cl_context>(queue, CL_QUEUE_CONTEXT) != context_->context() ||
       ask_queue<cl_device_id>(queue, CL_QUEUE_DEVICE) != context_->device().id) {
@@ -143,7 +143,7 @@ void Plan::State::check_arguments(cl_command_queue queue, cl_mem input, cl_mem o
   check_device_buffers(context_->context(), input, input_, output, output_);
 }
 
-void Plan::State::run(ConstBuffer input, Buffer output) {
+void PlanState::run(ConstBuffer input, Buffer output) {
   check_host_buffers(pooling_, input, output);
   const Owned<cl_mem> from = context_->allocate("the input", input_.bytes, input.data);
   const Owned<cl_mem> to = context_->allocate("the output", output_.bytes);
@@ -160,7 +160,7 @@ Plan::Plan(const Context& context, const Tensor& input, const Options& options)
 }
 
 Plan::Plan(const Context& context, const Pooling& pooling)
-    : state_(std::make_shared<State>(context.state_, pooling)),
+    : state_(std::make_shared<PlanState>(context.state_, pooling)),
       output_shape_(full_output_shape(pooling)) {}
 
 cl_event Plan::enqueue(cl_command_queue queue, cl_mem input, cl_mem output,
