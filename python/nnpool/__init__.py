@@ -5,5 +5,14 @@
 """
 
 from ._nnpool import Plan, __version__, default_threads, instruction_sets, pool
+from ._opencl import OpenclDevice, opencl_devices
 
-__all__ = ["Plan", "__version__", "default_threads", "instruction_sets", "pool"]
+__all__ = [
+    "OpenclDevice",
+    "Plan",
+    "__version__",
+    "default_threads",
+    "instruction_sets",
+    "opencl_devices",
+    "pool",
+]

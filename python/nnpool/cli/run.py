@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--check", action="store_true", help="compare with the reference kernel")
     parser.add_argument("--threads", type=int, help="the most threads to use")
     parser.add_argument("--backend", choices=CHOICES["backend"])
-    parser.add_argument("--device", help="part of an OpenCL device's name")
+    parser.add_argument("--device", help="an OpenCL device's number, or part of its name")
     add_layer_options(parser)
     add_tensor_options(parser)
     parser.set_defaults(handler=_run)
