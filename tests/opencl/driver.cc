@@ -118,7 +118,18 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                       cl_int* code) {
+  ++driver().allocations;
+  if (host != nullptr) ++driver().transfers;
   return count_created(code, REAL(clCreateBuffer), context, flags, size, host);
+}
+
+cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void* region, cl_int* code) {
+  return count_created(code, REAL(clCreateSubBuffer), parent, flags, type, region);
+}
+
+cl_event clCreateUserEvent(cl_context context, cl_int* code) {
+  return count_created(code, REAL(clCreateUserEvent), context);
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** sources,

@@ -15,6 +15,7 @@ namespace nnpool::testing {
 struct Driver {
   /// The references to OpenCL objects that the program holds.
   std::atomic<int> references = 0;
+  std::atomic<int> allocations = 0;
   std::atomic<int> builds = 0;
   std::atomic<int> launches = 0;
   /// Copies between the host and the device.
