@@ -31,9 +31,11 @@ $(VENV)/%.installed: pyproject.toml | $(PYTHON)
 	$(PIP) --config-settings wheel.cmake=false --config-settings editable.mode=inplace -e '.[$*]'
 	@touch $@
 
-# A folder that the tests have configured already has the extension in it.
+# A folder that the tests have configured has the extension too, and is left as it is.
+PYTHON_CONFIGURED = $(if $(CMAKE_FLAGS),,$(wildcard $(BUILD)/python))
+
 python: apt-build venv ## Build the Python package, for .venv
-	$(if $(wildcard $(BUILD)/python),,$(call configure,$(BUILD),$(PYTHON_OPTIONS) $(CMAKE_FLAGS)))
+	$(if $(PYTHON_CONFIGURED),,$(call configure,$(BUILD),$(PYTHON_OPTIONS) $(CMAKE_FLAGS)))
 	cmake --build $(BUILD) --target _nnpool
 	@ln -sfr $(BUILD)/python/_nnpool.*.so python/nnpool/
 
@@ -44,7 +46,7 @@ run: python ## Pool a photograph with the nnpool command
 	  --padding same --like tflite --check
 
 test-python: configure python
-	$(PYTEST) -m 'not runtimes and not slow'
+	$(PYTEST)
 
 test-python-all: configure python venv-runtimes
 	$(PYTEST) -m 'runtimes or slow'

@@ -15,7 +15,8 @@ nanobind_add_module(_nnpool NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/arguments.cc
   bindings/array.cc
   bindings/module.cc
-  bindings/plan.cc)
+  bindings/plan.cc
+  bindings/tensors.cc)
 nnpool_target(_nnpool)
 target_link_libraries(_nnpool PRIVATE nnpool Python::NumPy)
 

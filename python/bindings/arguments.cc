@@ -72,7 +72,7 @@ class Argument {
   /// Whether the value has items. A 0-d array has none.
   [[nodiscard]] bool is_sequence() const {
     if (PyLong_Check(value_.ptr()) || is_text() || PyBytes_Check(value_.ptr())) return false;
-    if (PySequence_Size(value_.ptr()) >= 0) return true;
+    if (PySequence_Check(value_.ptr()) != 0 && PySequence_Size(value_.ptr()) >= 0) return true;
     PyErr_Clear();
     return false;
   }

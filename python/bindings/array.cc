@@ -2,11 +2,12 @@
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <iterator>
 #include <string>
+
+#include "tensors.h"
 
 namespace nnpool::python {
 namespace {
@@ -33,6 +34,11 @@ int spelling_of(Element element) {
   return element.mask ? kSpellingCount - 1 : static_cast<int>(element.type);
 }
 
+nb::dlpack::dtype dlpack_type(Element element) {
+  return {static_cast<uint8_t>(kSpellings[spelling_of(element)].code),
+          static_cast<uint8_t>(8 * size_of(element.type)), 1};
+}
+
 nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
@@ -42,8 +48,7 @@ PyArrayObject* raw(const nb::object& array) {
   return reinterpret_cast<PyArrayObject*>(array.ptr());
 }
 
-// The Python objects that this file keeps are looked up once, and live as long as the process.
-
+/// Looked up once, and kept as long as the process.
 PyArray_Descr* descriptors[kSpellingCount];
 
 /// A new reference, since NumPy's constructors take one over.
@@ -51,36 +56,6 @@ PyArray_Descr* new_descriptor(Element element) {
   PyArray_Descr* descriptor = descriptors[spelling_of(element)];
   Py_INCREF(descriptor);
   return descriptor;
-}
-
-/// The parts of PyTorch that reach a tensor's memory fastest. `Tensor.__dlpack__` is written in
-/// Python, and takes longer than a whole small layer.
-struct Torch {
-  nb::handle tensor, to_dlpack, is_grad_enabled, requires_grad, is_neg, new_empty_strided, data_ptr;
-  nb::handle dtypes[kSpellingCount];
-} torch;
-
-/// Never imports PyTorch: if nobody has, `object` is not a tensor.
-bool is_tensor(nb::handle object) {
-  if (!torch.tensor.is_valid()) {
-    const nb::handle module = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
-    if (!module.is_valid() || !nb::hasattr(module, "from_dlpack")) return false;
-    const auto keep = [](nb::object value) { return value.release(); };
-    const auto name = [](const char* text) { return PyUnicode_InternFromString(text); };
-    Torch found = {keep(module.attr("Tensor")),
-                   keep(nb::module_::import_("torch.utils.dlpack").attr("to_dlpack")),
-                   keep(module.attr("is_grad_enabled")),
-                   name("requires_grad"),
-                   name("is_neg"),
-                   name("new_empty_strided"),
-                   name("data_ptr"),
-                   {}};
-    for (int i = 0; i < kSpellingCount; ++i) {
-      found.dtypes[i] = keep(module.attr(kSpellings[i].name));
-    }
-    torch = found;
-  }
-  return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(torch.tensor.ptr()));
 }
 
 [[noreturn]] void refuse_type(const char* name, nb::handle dtype) {
@@ -93,17 +68,6 @@ Element find_element(PyArray_Descr* descriptor, const char* name) {
     if (descriptors[i]->type_num == descriptor->type_num) return kSpellings[i].element;
   }
   refuse_type(name, reinterpret_cast<PyObject*>(descriptor));
-}
-
-/// Asks for huge pages, as NumPy does for its own arrays: faulting a fresh output in by small
-/// pages takes longer than pooling into it.
-void advise_huge_pages([[maybe_unused]] Buffer buffer) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (buffer.bytes >= 2 * kHugePage && std::align(kHugePage, 0, buffer.data, buffer.bytes)) {
-    madvise(buffer.data, buffer.bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
-#endif
 }
 
 }  // namespace
@@ -159,7 +123,7 @@ void Array::view(nb::handle object, const char* name, bool writes) {
   object_ = nb::borrow(object);
   if (PyArray_Check(object.ptr())) return view_numpy(name, writes);
   if (is_tensor(object)) return view_tensor(name, writes);
-  if (nb::hasattr(object, "__dlpack__")) return view_dlpack(object, name, writes);
+  if (nb::hasattr(object, "__dlpack__")) return view_dlpack(name, writes);
   if (writes) refuse(std::string(name) + " must be an array, not " + show(object));
   object_ = checked(PyArray_FROM_O(object.ptr()));
   view_numpy(name, writes);
@@ -190,52 +154,47 @@ void Array::view_numpy(const char* name, bool writes) {
 
 void Array::view_tensor(const char* name, bool writes) {
   tensor_ = true;
-  if (object_.attr(torch.requires_grad).is(Py_True) && torch.is_grad_enabled().is(Py_True)) {
-    refuse(std::string(name) + " requires a gradient, and nnpool computes none: detach it, or " +
-           "call under torch.no_grad()");
-  }
-  // DLPack cannot say that a tensor is lazily negated.
-  if (object_.attr(torch.is_neg)().is(Py_True)) {
-    if (writes) refuse(std::string(name) + " is a negated view");
-    object_ = object_.attr("resolve_neg")();
-  }
-  const nb::object capsule = nb::steal(PyObject_CallOneArg(torch.to_dlpack.ptr(), object_.ptr()));
-  if (!capsule.is_valid()) {
-    const nb::python_error cause;
-    const bool quantized = object_.attr("is_quantized").is(Py_True);
-    refuse(std::string(name) +
-           (quantized ? " is a quantised tensor: pass its int_repr(), with scale and zero_point"
-                      : " must be a dense tensor in CPU memory"));
-  }
-  view_dlpack(capsule, name, false);
+  object_ = plain_tensor(object_, name, writes);
+  const std::optional<Description> description = describe_tensor(object_, name);
+  description ? adopt(*description, name) : view_dlpack(name, false);
 }
 
-void Array::view_dlpack(nb::handle source, const char* name, bool writes) {
+void Array::view_dlpack(const char* name, bool writes) {
   nb::ndarray<> writable;
-  if (writes && nb::try_cast(source, writable, false)) exported_ = nb::ndarray<nb::ro>(writable);
-  if (!(writes ? writable.is_valid() : nb::try_cast(source, exported_, false))) {
+  if (writes && nb::try_cast(object_, writable, false)) exported_ = nb::ndarray<nb::ro>(writable);
+  if (!(writes ? writable.is_valid() : nb::try_cast(object_, exported_, false))) {
     refuse(std::string(name) + " does not export " + (writes ? "writable " : "") + "memory");
   }
-  const int device = exported_.device_type();
-  const bool on_host = device == nb::device::cpu::value || device == nb::device::cuda_host::value;
-  if (!on_host || (exported_.data_handle() == nullptr && exported_.size() != 0)) {
-    refuse(std::string(name) + " must be in CPU memory");
-  }
-  const nb::dlpack::dtype dtype = exported_.dtype();
+  adopt({exported_.data_handle(),
+         {exported_.device_type(), exported_.device_id()},
+         static_cast<int32_t>(exported_.ndim()),
+         exported_.dtype(),
+         const_cast<int64_t*>(exported_.shape_ptr()),
+         const_cast<int64_t*>(exported_.stride_ptr()),
+         exported_.byte_offset()},
+        name);
+}
+
+void Array::adopt(const Description& description, const char* name) {
+  const nb::dlpack::dtype dtype = description.dtype;
   const auto* found = std::find_if(kSpellings, std::end(kSpellings), [&](const Spelling& known) {
-    return static_cast<Code>(dtype.code) == known.code && dtype.lanes == 1 &&
-           dtype.bits == 8 * size_of(known.element.type);
+    return dtype == dlpack_type(known.element);
   });
   if (found == std::end(kSpellings)) {
     refuse_type(name, nb::getattr(object_, "dtype", nb::str("this type")));
   }
   element_ = found->element;
-  set_rank(static_cast<Index>(exported_.ndim()), name);
+  set_rank(description.ndim, name);
   for (int d = 0; d < shape_.count; ++d) {
-    shape_.values[d] = static_cast<Index>(exported_.shape(d));
-    strides_.values[d] = exported_.stride(d) * size_of(element_.type);
+    shape_.values[d] = description.shape[d];
+    strides_.values[d] = description.strides[d] * size_of(element_.type);
   }
-  data_ = const_cast<void*>(exported_.data());
+  const int device = description.device.device_type;
+  const bool on_host = device == nb::device::cpu::value || device == nb::device::cuda_host::value;
+  if (!on_host || (description.data == nullptr && buffer().bytes != 0)) {
+    refuse(std::string(name) + " must be in CPU memory");
+  }
+  data_ = static_cast<uint8_t*>(description.data) + description.byte_offset;
 }
 
 Array Array::allocate(Element element, const Shape& shape, const Order& order) const {
@@ -243,36 +202,27 @@ Array Array::allocate(Element element, const Shape& shape, const Order& order) c
   array.element_ = element;
   array.shape_ = array.strides_ = shape;
   array.tensor_ = tensor_;
-  Shape steps = shape;
-  Index step = 1;
+  int64_t sizes[kMaxRank + 2];
+  int64_t steps[kMaxRank + 2];
+  int64_t step = 1;
   for (int i = shape.count - 1; i >= 0; --i) {
-    steps.values[order[i]] = step;
-    array.strides_.values[order[i]] = step * size_of(element.type);
-    step *= std::max<Index>(shape[order[i]], 1);
+    const int d = order[i];
+    sizes[d] = shape[d];
+    steps[d] = step;
+    array.strides_.values[d] = step * size_of(element.type);
+    step *= std::max<Index>(shape[d], 1);
   }
-  if (!tensor_) {
+  if (tensor_) {
+    Description description = {
+        nullptr, {nb::device::cpu::value, 0}, shape.count, dlpack_type(element), sizes, steps};
+    array.object_ = new_tensor(description, array.buffer().bytes);
+    array.data_ = description.data;
+  } else {
     array.object_ =
         checked(PyArray_NewFromDescr(&PyArray_Type, new_descriptor(element), shape.count,
                                      shape.values, array.strides_.values, nullptr, 0, nullptr));
     array.data_ = PyArray_DATA(raw(array.object_));
-    return array;
   }
-  // PyTorch's own allocator, so that the result can be resized, shared and saved like any tensor.
-  try {
-    const auto make = object_.attr(torch.new_empty_strided);
-    array.object_ = element == element_
-                        ? make(to_tuple(shape), to_tuple(steps))
-                        : make(to_tuple(shape), to_tuple(steps),
-                               nb::arg("dtype") = torch.dtypes[spelling_of(element)]);
-  } catch (const nb::python_error& error) {
-    if (error.matches(PyExc_RuntimeError)) throw std::bad_alloc();
-    throw;
-  }
-  array.data_ = PyLong_AsVoidPtr(array.object_.attr(torch.data_ptr)().ptr());
-  if (array.data_ == nullptr && array.buffer().bytes != 0) {
-    refuse("a tensor has no memory while PyTorch traces it");
-  }
-  advise_huge_pages(array.buffer());
   return array;
 }
 

@@ -45,7 +45,8 @@ class Array {
   void view(nb::handle object, const char* name, bool writes);
   void view_numpy(const char* name, bool writes);
   void view_tensor(const char* name, bool writes);
-  void view_dlpack(nb::handle source, const char* name, bool writes);
+  void view_dlpack(const char* name, bool writes);
+  void adopt(const nb::dlpack::dltensor& description, const char* name);
   void set_rank(Index rank, const char* name);
   [[nodiscard]] nb::object as_numpy() const;
 

@@ -14,7 +14,22 @@ std::unique_ptr<Runner> make_opencl_runner(const Pooling&, nb::handle) {
 }
 #endif
 
+namespace {
+
+nb::tuple shape_and_strides(nb::handle x) {
+  const Array array = Array::input(x);
+  Shape strides = array.shape();
+  for (int d = 0; d < strides.count; ++d) {
+    strides.values[d] = array.stride(d) / size_of(array.element().type);
+  }
+  return nb::make_tuple(to_tuple(array.shape()), to_tuple(strides));
+}
+
+}  // namespace
+
 NB_MODULE(_nnpool, module) {
+  // A plan that PyTorch or a daemon thread still holds at exit is no leak.
+  nb::set_leak_warnings(false);
   import_numpy();
   module.attr("__version__") = version();
   module.attr("CHOICES") = choices();
@@ -22,6 +37,8 @@ NB_MODULE(_nnpool, module) {
              "The instruction sets that this build can use on this processor, best first.");
   module.def("default_threads", &default_threads,
              "The most threads that a call uses by default: OpenMP's, and 1 in a forked child.");
+  module.def("shape_and_strides", &shape_and_strides, nb::arg("x").none(),
+             "The shape, and the strides in elements, of any array that `pool` takes.");
   bind_plan(module);
 #ifdef NNPOOL_WITH_PORTABILITY
   bind_portability(module);

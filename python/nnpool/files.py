@@ -144,7 +144,7 @@ def _read_npy(file: Path) -> NDArray[Any]:
 
 
 def _read_npz(file: Path, member: str | None) -> NDArray[Any]:
-    with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+    with file.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
         if member is None and len(archive.files) == 1:
             member = archive.files[0]
         if member is None or member not in archive.files:

@@ -86,7 +86,7 @@ def _agreement(
             return "equals the reference"
         if x.dtype.kind in "biu" or reduction in ("max", "min"):
             return None
-        unclamped = layer | {"clamp": None, "activation": None}
+        unclamped: dict[str, Any] = {**layer, "clamp": None, "activation": None}
         magnitude = pool(np.abs(x.astype(np.float64)), reduction, **unclamped, backend="reference")
         exact, limits = expected.astype(np.float64), ml_dtypes.finfo(y.dtype)
         rounding = float(limits.eps) * np.abs(exact) + float(limits.smallest_subnormal)
