@@ -4,6 +4,7 @@
 `nnpool.tensorflow` hold each runtime's own operators.
 """
 
+from . import onnx, tensorflow, tflite, torch
 from ._nnpool import Plan, __version__, default_threads, instruction_sets, pool
 from ._opencl import OpenclDevice, opencl_devices
 
@@ -13,6 +14,10 @@ __all__ = [
     "__version__",
     "default_threads",
     "instruction_sets",
+    "onnx",
     "opencl_devices",
     "pool",
+    "tensorflow",
+    "tflite",
+    "torch",
 ]
