@@ -51,6 +51,12 @@ test-python: configure python
 test-python-all: configure python venv-runtimes
 	$(PYTEST) -m 'runtimes or slow'
 
+bench-torch: python venv-runtimes ## Time PyTorch models with and without nnpool.torch.enable()
+	$(PYTHON) bench/python/models.py
+
+bench-python: python venv-runtimes ## Time each feature from Python against PyTorch; SEED draws layers
+	$(PYTHON) bench/python/sweep.py $(if $(SEED),--seed $(SEED))
+
 lint-python: venv
 	$(VENV)/bin/ruff check --quiet
 	$(VENV)/bin/ruff format --quiet --check --exclude '*.md'

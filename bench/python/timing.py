@@ -1,0 +1,35 @@
+"""Times rivals in interleaved rounds, so that a busy moment of the machine favours none."""
+
+import time
+import timeit
+from collections.abc import Callable, Mapping, Sequence
+
+Call = Callable[[], object]
+
+# A quick call is repeated until one measurement takes about this long.
+_SAMPLE_SECONDS = 0.002
+
+
+def best_seconds(rivals: Mapping[str, Call], rounds: int) -> dict[str, float]:
+    """The least time of one call of each rival."""
+    repeats = {}
+    for name, call in rivals.items():
+        call()
+        start = time.perf_counter()
+        call()
+        repeats[name] = max(1, round(_SAMPLE_SECONDS / (time.perf_counter() - start)))
+    samples = [
+        {name: timeit.timeit(rivals[name], number=count) / count for name, count in repeats.items()}
+        for _ in range(rounds)
+    ]
+    return {name: min(sample[name] for sample in samples) for name in rivals}
+
+
+def print_header(title: str, columns: Sequence[str]) -> None:
+    print(f"\n{title}\n")
+    print_row(columns)
+    print_row(["---"] * len(columns))
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
