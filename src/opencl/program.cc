@@ -35,7 +35,8 @@ Index Program::total_bytes() const {
 
 std::string Program::build_options() const {
   const std::string options = "-cl-std=CL1.2 -w" + define("BITS", 8 * size_of(type)) +
-                              define("LANES", lanes) + define("ALIGNED", aligned ? 1 : 0);
+                              define("LANES", lanes) + define("ALIGNED", aligned ? 1 : 0) +
+                              define("ON_CPU", on_cpu ? 1 : 0);
   switch (accumulation) {
     case Accumulation::extreme: return options;
     case Accumulation::float_total:
@@ -67,10 +68,13 @@ std::vector<const char*> Program::sources() const {
 }
 
 Program choose_program(const Pooling& pooling, const Hardware& hardware) {
-  Program program = {accumulation_of(pooling), pooling.type, 16};
-  // A GPU's widest load is 16 bytes, and its registers are few: 32 bytes of totals at most.
-  const Index loaded = hardware.is_cpu ? 16 : 16 / size_of(pooling.type);
-  program.lanes = smaller(loaded, 32 / program.total_bytes());
+  Program program = {accumulation_of(pooling), pooling.type, 16, hardware.is_cpu};
+  // A GPU's widest load is 16 bytes, and its registers are few: 32 bytes of totals at most. A CPU's
+  // work-items are costly, so each takes up to a cache line.
+  const Index most = hardware.is_cpu
+                         ? 64 / program.total_bytes()
+                         : smaller(16 / size_of(pooling.type), 32 / program.total_bytes());
+  program.lanes = smaller(program.lanes, most);
   return program;
 }
 

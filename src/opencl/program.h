@@ -18,6 +18,7 @@ struct Program {
   Accumulation accumulation;
   Type type;
   Index lanes;
+  bool on_cpu;
   bool aligned = false;
 
   /// The size of the scalar that the kernels accumulate in.

@@ -1,13 +1,12 @@
 #include "opencl/stages.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/geometry.h"
 
 namespace nnpool::opencl {
 namespace {
-
-constexpr int kWidth = kMaxRank - 1;
 
 // A work-item adds at most this many cells one after another, along one axis and in all. That
 // bounds a float's error by 144 * 2^-24 < 1e-5. Longer windows go to teams, which compensate.
@@ -16,6 +15,9 @@ constexpr Index kShortWindow = 128;
 
 /// The vectors that each member of a team should load, to be worth its share of the barriers.
 constexpr Index kLoadsPerMember = 4;
+
+/// So many neighbouring work-items, loading 16 bytes each, fill a GPU's largest transaction.
+constexpr Index kVectorsPerTransaction = 8;
 
 // Costs, in loads of one element.
 constexpr double kOutputCost = 8;
@@ -92,6 +94,27 @@ class Planner {
     return separate_cost < cost(layer) ? separate : std::vector{layer};
   }
 
+  /// Gives each work-item several rows, as long as there are enough work-items.
+  void form_strips(Stage& stage) const {
+    if (stage.has_teams()) return;
+    const auto is_absent = [&](int a) {
+      return is_identity(stage.counted[a]) && stage.counted[a].size == 1;
+    };
+    if (is_absent(kDepth) && is_absent(kHeight)) {
+      // A lone axis needs a height: itself if its channels make a long enough row, else the images.
+      if (stage.channels >= kVectorsPerTransaction * lanes_) {
+        std::swap(stage.axes[kHeight], stage.axes[kWidth]);
+        std::swap(stage.counted[kHeight], stage.counted[kWidth]);
+      } else {
+        stage.axes[kHeight] = stage.counted[kHeight] = tiled(std::exchange(stage.images, 1), 1);
+      }
+    }
+    const Index height = stage.axes[kHeight].output_size;
+    const Index spare = stage.items(lanes_) / (2 * hardware_.busy_items());
+    const Index rows = clamped(spare, Range<Index>{1, hardware_.is_cpu ? 4 : 8});
+    stage.strip_rows = ceil_div(height, ceil_div(height, rows));
+  }
+
  private:
   [[nodiscard]] Traversal short_traversal(const Stage& stage) const {
     return stage.channels >= lanes_ ? Traversal::pool_channels : Traversal::pool_rows;
@@ -156,21 +179,21 @@ class Planner {
     const bool across = stage.channels >= lanes_;
     stage.traversal = across ? Traversal::reduce_channels : Traversal::reduce_cells;
     const Index loads = across ? cells : ceil_div(cells, lanes_);
-    const Index vectors = across ? ceil_div(stage.channels, lanes_) : stage.channels;
-    const Index items = stage.output_count() / stage.channels * vectors;
-    const Index idle = ceil_div(hardware_.busy_items(), items);
+    const Index idle = ceil_div(hardware_.busy_items(), stage.items(lanes_));
     if (!hardware_.is_cpu) {
-      // Eight neighbours that load 16 bytes each fill a GPU's largest transaction. They are a
-      // pixel's teams, or one team's members.
+      // The neighbours that fill a transaction are a pixel's teams, or one team's members.
       const Index group = smaller(kLargestGroup, hardware_.largest_group);
-      const Index most = across ? group / smaller<Index>(vectors, 8) : group;
-      const Index least = across ? 1 : smaller<Index>(loads, 8);
+      const Index most =
+          across ? group / smaller(stage.channels / lanes_, kVectorsPerTransaction) : group;
+      const Index least = across ? 1 : smaller(loads, kVectorsPerTransaction);
       stage.team =
           power_of_two_below(smaller(larger(smaller(idle, loads / kLoadsPerMember), least), most));
     }
-    // Another launch has to save each work-item a good many loads.
-    const Index useful = loads / stage.team / (4 * kLoadsPerMember);
-    const Index parts = useful < 4 ? 1 : clamped(idle / stage.team, Range<Index>{1, useful});
+    // Another launch has to save each work-item a good many loads, and a CPU's are quick.
+    const Index each = loads / stage.team;
+    const bool splits = each >= (hardware_.is_cpu ? 1024 : 64);
+    const Index parts =
+        splits ? clamped(idle / stage.team, Range<Index>{1, each / (4 * kLoadsPerMember)}) : 1;
     stage.share = round_up(ceil_div(cells, parts), lanes_);
     stage.parts = ceil_div(cells, stage.share);
   }
@@ -193,9 +216,22 @@ Index Stage::output_count() const {
   return count;
 }
 
+Index Stage::items_per_row(Index lanes) const {
+  const Index pixels = width().output_size * parts;
+  if (traversal == Traversal::pool_rows) return ceil_div(pixels * channels, lanes);
+  const bool vectors =
+      traversal == Traversal::pool_channels || traversal == Traversal::reduce_channels;
+  return pixels * (vectors ? ceil_div(channels, lanes) : channels);
+}
+
+Index Stage::items(Index lanes) const {
+  return images * axes[kDepth].output_size * ceil_div(axes[kHeight].output_size, strip_rows) *
+         items_per_row(lanes);
+}
+
 Index Stage::lane_stride() const {
   const Axis& axis = width();
-  if (axis.adaptive || axis.window > kShortAxis) return 0;
+  if (axis.adaptive || axis.window > kShortAxis || extent(axis) > INT32_MAX) return 0;
   if (axis.stride == 1) return 1;
   return axis.stride == 2 && axis.dilation == 1 && channels == 1 ? 2 : 0;
 }
@@ -214,9 +250,14 @@ bool Stage::is_aligned(Index lanes) const {
 
 std::vector<Stage> plan_stages(const Pooling& pooling, Index lanes, const Hardware& hardware) {
   Stage layer = simplify(pooling);
-  if (!is_ordered_fold(pooling.arithmetic)) return Planner(lanes, hardware).plan(layer);
-  layer.traversal = Traversal::fold;
-  return {layer};
+  if (is_ordered_fold(pooling.arithmetic)) {
+    layer.traversal = Traversal::fold;
+    return {layer};
+  }
+  const Planner planner(lanes, hardware);
+  std::vector<Stage> stages = planner.plan(layer);
+  for (Stage& stage : stages) planner.form_strips(stage);
+  return stages;
 }
 
 }  // namespace nnpool::opencl

@@ -70,6 +70,14 @@ uint32_t Tables::append_counts(const std::vector<Index>& counts) {
   }
 }
 
+/// A mask is as wide as a total, so that selecting by it takes one operation.
+uint32_t Tables::append_masks(const std::vector<int8_t>& masks) {
+  std::vector<int8_t> wide;
+  wide.reserve(masks.size() * program_.total_bytes());
+  for (const int8_t mask : masks) wide.insert(wide.end(), program_.total_bytes(), mask);
+  return append(wide);
+}
+
 /// A fixed divisor is the least divisor of windows that count nothing.
 Index Tables::factor(const Axis& counted, Index output) const {
   return pooling_.divisor == Divisor::fixed ? 0
@@ -97,7 +105,7 @@ AxisTable Tables::add_axis(const Axis& axis, const Axis& counted, Index step) {
 /// window would without clipping, to stay in step with the others.
 void Tables::add_vectors(const Stage& stage, Pass& pass) {
   const Axis& axis = stage.width();
-  const Axis& counted = stage.counted.back();
+  const Axis& counted = stage.counted[kWidth];
   const Index lanes = program_.lanes;
   const Index channels = stage.channels;
   const Index length = axis.output_size * channels;
@@ -126,7 +134,7 @@ void Tables::add_vectors(const Stage& stage, Pass& pass) {
       const Index start = unclipped ? output * axis.stride - axis.pad_before : window.first;
       const uint32_t at = position(start, channels) + position(element % channels) - moved;
       if (lane == 0) spans.push_back({at, position(steps)});
-      if (!unclipped) starts.push_back(at - spans.back().first);
+      starts.push_back(at - spans.back().first);
       counts.push_back(factor(counted, output));
       const Index skipped = cells_before(axis, start, window.first);
       for (Index i = skipped; i < skipped + window.count; ++i)
@@ -135,36 +143,39 @@ void Tables::add_vectors(const Stage& stage, Pass& pass) {
   });
   pass.width.spans = append(spans);
   pass.width.counts = append_counts(counts);
-  pass.row_length = position(length);
+  if (unclipped) {
+    const Index stride = stage.lane_stride();
+    const Index reach = (steps - 1) / stride * stride * axis.dilation * channels + stride * lanes;
+    pass.vector_limit = position(larger<Index>(pass.input_count - reach + 1, 0));
+  }
   pass.lane_stride = position(stage.lane_stride());
   pass.lane_starts = append(starts);
-  pass.lane_masks = append(masks);
+  pass.lane_masks = append_masks(masks);
 }
 
 Pass Tables::add(const Stage& stage) {
   const auto& axes = stage.axes;
-  const Steps steps =
-      dense_steps(Layout::channels_last, stage.channels, axes[0].size, axes[1].size, axes[2].size);
+  const Steps steps = dense_steps(Layout::channels_last, stage.channels, axes[kDepth].size,
+                                  axes[kHeight].size, axes[kWidth].size);
   Pass pass{};
   pass.input_count = position(stage.images, steps.batch);
   pass.image_step = position(steps.batch);
   pass.channels = position(stage.channels);
   pass.least_divisor = least_divisor_;
+  pass.items = position(stage.items(program_.lanes));
+  pass.strips = divider(ceil_div(axes[kHeight].output_size, stage.strip_rows));
+  pass.strip_rows = position(stage.strip_rows);
+  pass.row_length = position(axes[kWidth].output_size, stage.channels);
   pass.parts = divider(stage.parts);
   pass.share = position(stage.share);
-  pass.depth = add_axis(axes[0], stage.counted[0], steps.axes[0]);
-  pass.height = add_axis(axes[1], stage.counted[1], steps.axes[1]);
-
-  const Index pixels = stage.output_count() / stage.channels;
+  pass.depth = add_axis(axes[kDepth], stage.counted[kDepth], steps.axes[kDepth]);
+  pass.height = add_axis(axes[kHeight], stage.counted[kHeight], steps.axes[kHeight]);
   if (stage.traversal == Traversal::pool_rows) {
     add_vectors(stage, pass);
-    pass.items = position(pixels / axes[2].output_size, pass.width.outputs.value);
   } else {
-    const bool vectors = stage.traversal == Traversal::pool_channels ||
-                         stage.traversal == Traversal::reduce_channels;
-    pass.width = add_axis(axes[2], stage.counted[2], steps.axes[2]);
-    pass.per_pixel = divider(vectors ? ceil_div(stage.channels, program_.lanes) : stage.channels);
-    pass.items = position(pixels, pass.per_pixel.value);
+    pass.width = add_axis(axes[kWidth], stage.counted[kWidth], steps.axes[kWidth]);
+    pass.per_pixel =
+        divider(stage.items_per_row(program_.lanes) / (axes[kWidth].output_size * stage.parts));
   }
   return pass;
 }

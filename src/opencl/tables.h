@@ -29,6 +29,7 @@ class Tables {
   [[nodiscard]] Index factor(const Axis& counted, Index output) const;
   /// Each returns the new table's offset.
   uint32_t append_counts(const std::vector<Index>& counts);
+  uint32_t append_masks(const std::vector<int8_t>& masks);
   template <typename T>
   uint32_t append(const std::vector<T>& table);
 

@@ -9,15 +9,18 @@ nnpool_add_test(opencl_test
 set_target_properties(opencl_test PROPERTIES ENABLE_EXPORTS ON)
 
 # Nearly all the time is PoCL compiling kernels. It compiles each one once if it does not
-# specialise them for a work-group size, and the 16-bit types, which have programs of their own, run
-# in a second process.
+# specialise them for a work-group size. The 16-bit types have programs of their own, so they run in
+# a second process.
 set(sixteen_bits "*16:*Half*:*BitPattern*:*Division*")
-add_test(NAME opencl_16_bit_test COMMAND opencl_test --gtest_brief=1)
 set(pocl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl POCL_WORK_GROUP_SPECIALIZATION=0)
+add_test(NAME opencl_16_bit_test COMMAND opencl_test --gtest_brief=1)
+add_test(NAME opencl_slow_test COMMAND opencl_test --gtest_brief=1)
 set_tests_properties(opencl_test PROPERTIES COST 60
-  ENVIRONMENT "${pocl};GTEST_FILTER=-${sixteen_bits}")
+  ENVIRONMENT "${pocl};GTEST_FILTER=-${sixteen_bits}:*Slow*")
 set_tests_properties(opencl_16_bit_test PROPERTIES COST 60 TIMEOUT 600
-  ENVIRONMENT "${pocl};GTEST_FILTER=${sixteen_bits}")
+  ENVIRONMENT "${pocl};GTEST_FILTER=${sixteen_bits}-*Slow*")
+set_tests_properties(opencl_slow_test PROPERTIES LABELS slow TIMEOUT 600
+  ENVIRONMENT "${pocl};GTEST_FILTER=*Slow*")
 
 # Only clang can build this: `make fuzz-nnapi` does.
 add_executable(nnapi_fuzz EXCLUDE_FROM_ALL nnapi_fuzz.cc)

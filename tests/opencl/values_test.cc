@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "opencl/driver.h"
+#include "core/geometry.h"
 #include "opencl/layers.h"
 #include "support/vectors.h"
 
@@ -26,6 +26,22 @@ void expect_random_layers(const opencl::Context& context, Type type, int each, I
     for (int i = 0; i < each; ++i) {
       const opencl::Plan plan(context, random_device_layer(random, type, reduction, elements));
       ASSERT_EQ(random_mismatch(plan, random), "");
+    }
+  }
+}
+
+/// With this many outputs, each work-item takes a strip of several rows.
+void expect_strips(const opencl::Context& context, Type type, int each, Index outputs) {
+  Random random(each);
+  for (const Reduction reduction : {Reduction::max, Reduction::average}) {
+    for (int done = 0; done < each;) {
+      Pooling pooling = random_device_layer(random, type, reduction, 20000);
+      pooling.batch *= 1 + outputs / output_count(pooling);
+      if (std::max(input_count(pooling), output_count(pooling) * most_cells(pooling)) >
+          12 * outputs)
+        continue;
+      ASSERT_EQ(random_mismatch(opencl::Plan(context, pooling), random), "");
+      ++done;
     }
   }
 }
@@ -77,8 +93,13 @@ TEST(Values, RandomLayersOnACpu) {
   for (const Type type : {Type::f32, Type::u8}) expect_random_layers(cpu(), type, 100, 60000);
 }
 
+TEST_P(EachType, SlowRandomLayersOnACpu) { expect_random_layers(cpu(), GetParam(), 300, 60000); }
+
 TEST(Values, RandomLayersOnAGpuWithSmallGroups) {
-  expect_random_layers(make_context(kSmallGpu), Type::f32, 50, 20000);
+  const opencl::Context context = make_context(kSmallGpu);
+  expect_random_layers(context, Type::f32, 50, 20000);
+  expect_strips(context, Type::f32, 40, 50000);
+  expect_strips(context, Type::u8, 15, 150000);
 }
 
 TEST(Values, LongWindowsReachTeamsAndParts) {
@@ -109,7 +130,7 @@ TEST(Values, HugeWindowsNeitherOverflowNorDrift) {
 
 TEST(Values, OneWorkItemAddsALongWindowWithoutDrift) {
   // So many windows leave no work-item idle, so each window has only one.
-  const opencl::Plan plan(cpu(), {Type::f32, "wc", {100600, 8}}, window(Reduction::sum, 100000));
+  const opencl::Plan plan(cpu(), {Type::f32, "wc", {100600, 16}}, window(Reduction::sum, 100000));
   ASSERT_STREQ(plan.kernel(), "reduce_channels");
   const std::vector<float> input(plan.input_count(), 0.1F);
   std::vector<float> output(plan.output_count());
@@ -242,6 +263,16 @@ TEST(Values, FloatFoldsTakeTheRootAsCorrectRoundingDoes) {
 }
 
 // What Oclgrind, which interprets each work-item, has time for.
+TEST(Values, StripsForTheSimulator) {
+  Random random(6);
+  const opencl::Context context = make_context(kSmallGpu);
+  for (const Tensor& tensor :
+       {Tensor{Type::f32, "hwc", {37, 28, 13}}, Tensor{Type::f32, "chw", {16, 37, 25}}}) {
+    const opencl::Plan plan(context, tensor, window(Reduction::average, {3, 2}, 1, 1));
+    EXPECT_EQ(random_mismatch(plan, random), "");
+  }
+}
+
 TEST_P(EachType, SmallLayersForTheSimulator) {
   expect_random_layers(gpu(), GetParam(), 12, 1200);
   Random random(5);

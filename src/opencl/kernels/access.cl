@@ -11,7 +11,12 @@ typedef VECTOR(COUNT) Counts;
 
 /// Takes the innermost coordinate off a flat index.
 INLINE uint peel(uint* index, Divider divider) {
-  const uint quotient = (mul_hi(*index, divider.multiplier) + *index) >> divider.shift;
+#if ON_CPU  // PoCL builds `mul_hi` from four multiplications.
+  const uint high = (ulong)*index * divider.multiplier >> 32;
+#else
+  const uint high = mul_hi(*index, divider.multiplier);
+#endif
+  const uint quotient = (high + *index) >> divider.shift;
   const uint remainder = *index - quotient * divider.value;
   *index = quotient;
   return remainder;
@@ -38,27 +43,22 @@ typedef struct {
   COUNT counted;
 } Window;
 
-/// Takes one axis's coordinate off `index`, and adds that axis to the window. Returns its cells.
-INLINE uint add_axis(const AxisTable* axis, global const uchar* tables, uint* index,
+/// Adds one axis to a window, at the output `coordinate`. Returns the window's cells on that axis.
+INLINE uint add_axis(const AxisTable* axis, global const uchar* tables, uint coordinate,
                      Window* window) {
-  const Lookup found = look_up(axis, peel(index, axis->outputs));
+  const Lookup found = look_up(axis, coordinate);
   const Span span = TABLE(Span, axis->spans)[found.entry];
   window->first += span.first + found.moved;
   if (HAS_TOTALS) window->counted *= TABLE(COUNT, axis->counts)[found.entry];
   return span.count;
 }
 
-/// Completes a window with the axes outside the width, for a row of the output.
-INLINE void add_row(const Pass* pass, global const uchar* tables, uint row, Window* window) {
-  window->height = add_axis(&pass->height, tables, &row, window);
-  window->depth = add_axis(&pass->depth, tables, &row, window);
-  window->first += row * pass->image_step;
-}
-
 INLINE Window window_of(const Pass* pass, global const uchar* tables, uint pixel, uint channel) {
   Window window = {channel, 1, 1, 1, 1};
-  window.width = add_axis(&pass->width, tables, &pixel, &window);
-  add_row(pass, tables, pixel, &window);
+  window.width = add_axis(&pass->width, tables, peel(&pixel, pass->width.outputs), &window);
+  window.height = add_axis(&pass->height, tables, peel(&pixel, pass->height.outputs), &window);
+  window.depth = add_axis(&pass->depth, tables, peel(&pixel, pass->depth.outputs), &window);
+  window.first += pixel * pass->image_step;
   return window;
 }
 
@@ -87,12 +87,6 @@ INLINE Totals gather(const Pass* pass, global const void* input, Positions wante
 #define LANE_OF(type, lane) ((global const type*)input)[at.s##lane]
   if (HAS_TOTALS && pass->reads_totals) return (Totals)(EACH_LANE(LANE_OF, TOTAL));
   return lift(&pass->rules, (Elements)(EACH_LANE(LANE_OF, ELEMENT)));
-}
-
-/// As `load`, for a vector that may hang over either end of the input.
-INLINE Totals load_anywhere(const Pass* pass, global const void* input, uint at) {
-  if (at < sub_sat(pass->input_count, (uint)(LANES - 1))) return load(pass, input, at);
-  return gather(pass, input, at + LANE_NUMBERS);
 }
 
 INLINE Totals masked(const Pass* pass, Totals totals, VECTOR(MASK) live) {

@@ -2,6 +2,11 @@
 
 INLINE Totals lift(const Rules* rules, Elements bits) { return centered(rules, bits); }
 
+/// 1 in the lanes where `a > b`, else 0.
+INLINE Totals exceeds(Totals a, Totals b) {
+  return REINTERPRET(int, REINTERPRET(uint, b - a) >> 31);
+}
+
 /// Divides without an integer division, which GPUs emulate. The estimate in f32 is within 2^-20 of
 /// the quotient even with OpenCL's loose division, so it is off by one at most for any result that
 /// does not saturate, and the remainder shows which way. The host asks the core's rounding rule how
@@ -10,10 +15,10 @@ INLINE Totals divide(const Rules* rules, Totals totals, Totals divisors) {
   const Totals magnitudes = max(totals, -totals);
   Totals quotients = CONVERT(int, CONVERT(float, magnitudes) * (1.0F / CONVERT(float, divisors)));
   const Totals rests = magnitudes - quotients * divisors;
-  // A true comparison is -1 in each lane.
-  quotients += (rests < 0) - (rests >= divisors);
+  quotients += exceeds(rests + 1, divisors) - exceeds(0, rests);
   const Totals excess = 2 * (magnitudes - quotients * divisors) - divisors;
-  quotients -= excess >= ((quotients & 1) == 0 ? rules->even_threshold : rules->odd_threshold);
+  const Totals thresholds = (quotients & 1) == 0 ? rules->even_threshold : rules->odd_threshold;
+  quotients += exceeds(excess + 1, thresholds);
   return totals < 0 ? -quotients : quotients;
 }
 

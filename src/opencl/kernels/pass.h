@@ -89,11 +89,17 @@ typedef struct {
   uint32_t reads_totals;
   uint32_t writes_totals;
 
-  // `pool_rows`: an entry of `width` is a vector of neighbouring outputs.
+  // The strip kernels: the output's height is cut into `strips` of `strip_rows`.
+  Divider strips;
+  uint32_t strip_rows;
   uint32_t row_length;
+
+  // `pool_rows`: an entry of `width` is a vector of neighbouring outputs.
   /// The distance between neighbouring lanes' cells if it is always 1 or always 2, else 0.
   uint32_t lane_stride;
-  /// For each entry, each lane's first cell.
+  /// A row of a window can be loaded as whole vectors if it starts before this position.
+  uint32_t vector_limit;
+  /// For each entry, how far each lane's first cell is from lane 0's.
   uint32_t lane_starts;
   /// For each entry and each step through the window, the lanes that have a cell there.
   uint32_t lane_masks;

@@ -4,6 +4,7 @@
 //   BITS     the width of an element: 8, 16 or 32
 //   LANES    the elements in a vector: 4, 8 or 16
 //   ALIGNED  1 if every vector lies at a multiple of its size
+//   ON_CPU   1 on a CPU, where every team is one work-item and no kernel needs a barrier
 //
 // A reduction defines `TOTAL`, the scalar type that it accumulates in, `MASK`, the signed integer
 // of that width, and `COUNT`, the type of a divisor; then `identity`, `lift`, `COMBINE` and

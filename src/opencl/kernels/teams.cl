@@ -42,11 +42,13 @@ INLINE Totals reduce_vectors(const Pass* pass, global const void* input, uint fi
 /// Gives member 0 the total of its team, whose members are `spacing` apart in the work-group.
 INLINE Totals reduce_team(const Pass* pass, local Totals* shared, Totals totals, uint member,
                           uint spacing) {
+#if !ON_CPU
   for (uint rest = (1 << pass->team_shift) / 2; rest > 0; rest /= 2) {
     if (member >= rest && member < 2 * rest) shared[get_local_id(0)] = totals;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (member < rest) totals = COMBINE(totals, shared[get_local_id(0) + rest * spacing]);
   }
+#endif
   return totals;
 }
 
@@ -99,8 +101,9 @@ kernel void reduce_cells(TENSORS, const Pass pass, local Totals* shared) {
   // The tail of a contiguous window, or all of one whose cells lie apart.
   for (uint i = (whole + member) * LANES; i < cells; i += team * LANES) {
     const Positions cell = i + LANE_NUMBERS;
-    const Totals loaded = step == 1 ? load_anywhere(&pass, input, window.first + i)
-                                    : gather(&pass, input, window.first + cell * step);
+    const bool contiguous = step == 1 && window.first + i + LANES <= pass.input_count;
+    const Totals loaded = contiguous ? load(&pass, input, window.first + i)
+                                     : gather(&pass, input, window.first + cell * step);
     accumulate(&sum, masked(&pass, loaded, CONVERT(MASK, cell < cells)));
   }
   const Totals totals = reduce_team(&pass, shared, sum.totals, member, 1);
