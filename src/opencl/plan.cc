@@ -19,14 +19,6 @@ Pooling resolved(const Tensor& input, const Options& options) {
   return pooling;
 }
 
-Shape full_output_shape(const Pooling& pooling) {
-  Shape shape = pooling.batch;
-  if (pooling.layout == Layout::channels_first) shape.values[shape.count++] = pooling.channels;
-  for (int a = 0; a < pooling.rank; ++a) shape.values[shape.count++] = pooling.axes[a].output_size;
-  if (pooling.layout == Layout::channels_last) shape.values[shape.count++] = pooling.channels;
-  return shape;
-}
-
 }  // namespace
 
 class PlanState {
@@ -161,7 +153,7 @@ Plan::Plan(const Context& context, const Tensor& input, const Options& options)
 
 Plan::Plan(const Context& context, const Pooling& pooling)
     : state_(std::make_shared<PlanState>(context.state_, pooling)),
-      output_shape_(full_output_shape(pooling)) {}
+      output_shape_(nnpool::output_shape(pooling)) {}
 
 cl_event Plan::enqueue(cl_command_queue queue, cl_mem input, cl_mem output,
                        const std::vector<cl_event>& wait_for) const {

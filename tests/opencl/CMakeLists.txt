@@ -11,7 +11,7 @@ set_target_properties(opencl_test PROPERTIES ENABLE_EXPORTS ON)
 # Nearly all the time is PoCL compiling kernels. It compiles each one once if it does not
 # specialise them for a work-group size. The 16-bit types have programs of their own, so they run in
 # a second process.
-set(sixteen_bits "*16:*Half*:*BitPattern*:*Division*")
+set(sixteen_bits "*16:*Half*:*BitPattern*:*Division*:*HugeWindows*")
 set(pocl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl POCL_WORK_GROUP_SPECIALIZATION=0)
 add_test(NAME opencl_16_bit_test COMMAND opencl_test --gtest_brief=1)
 add_test(NAME opencl_slow_test COMMAND opencl_test --gtest_brief=1)

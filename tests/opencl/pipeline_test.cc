@@ -57,6 +57,32 @@ Owned<cl_event> closed_gate() {
   return opencl::create("create an event", clCreateUserEvent, gpu().context());
 }
 
+/// The example in docs/opencl.md.
+void pool_after(cl_event convolved, cl_command_queue queue, cl_mem input, cl_mem output) {
+  const nnpool::opencl::Context context(queue);  // Keep it: it caches the programs.
+
+  nnpool::Options options;
+  options.reduction = nnpool::Reduction::max;
+  options.kernel = 3;
+  options.stride = 2;
+  options.padding = 1;
+  options.activation = nnpool::Activation::relu;
+  const nnpool::opencl::Plan plan(context, {nnpool::Type::f32, "nhwc", {1, 112, 112, 64}}, options);
+
+  cl_event pooled = plan.enqueue(queue, input, output, {convolved});
+  clWaitForEvents(1, &pooled);  // Or put it in the next kernel's wait list.
+  clReleaseEvent(pooled);
+}
+
+TEST(Pipeline, TheDocumentedExample) {
+  const auto input = upload(encode(Type::f32, std::vector<double>(112 * 112 * 64, -1)));
+  const auto output = upload(encode(Type::f32, std::vector<double>(56 * 56 * 64, 9)));
+  const auto convolved = closed_gate();
+  clSetUserEventStatus(convolved.get(), CL_COMPLETE);
+  pool_after(convolved.get(), make_queue().get(), input.get(), output.get());
+  EXPECT_EQ(download(output.get()), Bytes(56 * 56 * 64 * sizeof(float)));
+}
+
 TEST(Pipeline, EnqueueReturnsAtOnceWaitsItsTurnAndCopiesNothing) {
   const auto queue = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   for (const opencl::Plan& plan :

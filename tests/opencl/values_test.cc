@@ -82,11 +82,16 @@ TEST_P(EachType, LongWindows) {
   }
 }
 
-TEST(Values, RecordedVectors) {
+TEST_P(EachType, RecordedVectors) {
+  int compared = 0;
   for (const RecordedVector& vector : recorded_vectors()) {
+    if (vector.tensor.type != GetParam()) continue;
     const opencl::Plan plan(gpu(), vector.tensor, vector.options);
     EXPECT_EQ(vector.mismatch(run(plan, vector.input).data()), "") << vector.id;
+    ++compared;
   }
+  // None of the recorded runtimes has bf16.
+  EXPECT_EQ(compared == 0, GetParam() == Type::bf16);
 }
 
 TEST(Values, RandomLayersOnACpu) {

@@ -49,8 +49,8 @@ INLINE Totals row_of_outputs(const Pass* pass, global const void* input, global 
 
 /// The last two input rows stay in registers, so a 3x3 window at stride 1 loads one new row for
 /// each output, and at stride 2 it loads two.
-INLINE void pool_strip(TENSORS, const Pass* pass, uint index, const Column* column,
-                       bool of_channels) {
+INLINE void pool_strip(global const void* input, global void* output, global const uchar* tables,
+                       const Pass* pass, uint index, const Column* column, bool of_channels) {
   const uint top = peel(&index, pass->strips) * pass->strip_rows;
   const uint bottom = min(top + pass->strip_rows, pass->height.outputs.value);
   uint at = (index * pass->height.outputs.value + top) * pass->row_length + column->at;
