@@ -3,6 +3,7 @@
 #define NNPOOL_CONVENTIONS_ACL_H_
 
 #include "conventions/convention.h"
+#include "conventions/repertoire.h"
 
 namespace nnpool {
 
@@ -22,6 +23,19 @@ inline constexpr Convention kAcl = [] {
   };
   return row;
 }();
+
+inline constexpr unsigned kAclTypes = types::f32 | types::f16 | types::integers;
+inline constexpr unsigned kAclWindow = takes::any_pads | takes::ceil_mode;
+inline constexpr unsigned kAclMean = kAclWindow | takes::count_padding | takes::fraction_bits;
+
+// clang-format off
+inline constexpr Operator kAclOperators[] = {
+    {"PoolingType::MAX", Reduction::max, kAclTypes, {2, 2}, kAclWindow},
+    {"PoolingType::AVG", Reduction::average, kAclTypes, {2, 2}, kAclMean},
+    {"PoolingType::L2", Reduction::l2, kAclTypes, {2, 2}, kAclMean},
+};
+// clang-format on
+inline constexpr Repertoire kAclRepertoire("ACL", Layout::channels_first, kAclOperators);
 
 }  // namespace nnpool
 

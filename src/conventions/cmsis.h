@@ -4,6 +4,7 @@
 #define NNPOOL_CONVENTIONS_CMSIS_H_
 
 #include "conventions/convention.h"
+#include "conventions/repertoire.h"
 
 namespace nnpool {
 
@@ -17,6 +18,18 @@ inline constexpr Convention kCmsis = [] {
   };
   return row;
 }();
+
+inline constexpr unsigned kCmsisWindow = takes::any_pads | takes::clamp;
+
+// clang-format off
+inline constexpr Operator kCmsisOperators[] = {
+    {"arm_max_pool_{type}", Reduction::max, types::s8 | types::s16 | types::f32 | types::f16,
+     {2, 2}, kCmsisWindow},
+    {"arm_avgpool_{type}", Reduction::average, types::s8 | types::s16, {2, 2}, kCmsisWindow},
+    {"arm_avg_pool_{type}", Reduction::average, types::f32 | types::f16, {2, 2}, kCmsisWindow},
+};
+// clang-format on
+inline constexpr Repertoire kCmsisRepertoire("CMSIS-NN", Layout::channels_last, kCmsisOperators);
 
 }  // namespace nnpool
 

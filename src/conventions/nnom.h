@@ -3,6 +3,7 @@
 #define NNPOOL_CONVENTIONS_NNOM_H_
 
 #include "conventions/convention.h"
+#include "conventions/repertoire.h"
 
 namespace nnpool {
 
@@ -26,6 +27,19 @@ inline constexpr Convention kNnom = [] {
   };
   return row;
 }();
+
+// Its sum layers never write their output, and its 16-bit max layers pool single bytes.
+// clang-format off
+inline constexpr Operator kNnomOperators[] = {
+    {"GlobalMaxPool", Reduction::max, types::s8, {2, 2}, takes::global},
+    {"GlobalAvgPool", Reduction::average, types::s8 | types::s16, {2, 2},
+     takes::global | takes::output_shift},
+    {"MaxPool", Reduction::max, types::s8, {2, 2}, takes::valid | takes::same},
+    {"AvgPool", Reduction::average, types::s8 | types::s16, {2, 2},
+     takes::valid | takes::same | takes::output_shift},
+};
+// clang-format on
+inline constexpr Repertoire kNnomRepertoire("NNoM", Layout::channels_last, kNnomOperators);
 
 }  // namespace nnpool
 
