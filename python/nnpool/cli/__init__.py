@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
+from ..portability import commands as portability
 from . import info, run
 from .text import printable
 
@@ -22,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"nnpool {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for module in (run, info):
+    for module in (run, portability, info):
         module.add_commands(commands)
     arguments = parser.parse_args(argv)
     try:
