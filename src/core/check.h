@@ -28,10 +28,25 @@ inline constexpr Index kMaxPosition = PTRDIFF_MAX / 4;
 inline constexpr int64_t kMaxIntegerCells = int64_t{1} << 36;
 /// The limit on a 16-bit L2 window's cells, which keeps its sum of squares within 63 bits.
 inline constexpr int64_t kMaxSquaredCells = int64_t{1} << 31;
+/// The limit on the windows that `has_empty_window` tries one by one.
+inline constexpr Index kMaxStraddlingWindows = Index{1} << 20;
+
+__attribute__((noinline, cold)) inline bool product_fits(Index a, Index b) {
+  return !__builtin_mul_overflow(a, b, &a);
+}
 
 /// Multiplies `product` by `factor`, and tells whether the result fits.
 NNPOOL_FOLDED bool multiply(Index& product, Index factor) {
+#if defined(__thumb__) && !defined(__thumb2__)
+  // ARMv6-M has no long multiply, so the general test is a call of some fifty instructions.
+  if (static_cast<size_t>(product | factor) >> 15 != 0) {
+    if (!product_fits(product, factor)) return false;
+  }
+  product *= factor;
+  return true;
+#else
   return !__builtin_mul_overflow(product, factor, &product);
+#endif
 }
 
 NNPOOL_FOLDED bool fits_position(Index a, Index b) { return multiply(a, b) && a <= kMaxPosition; }
@@ -87,7 +102,12 @@ NNPOOL_FOLDED Cause check_axis(const Pooling& pooling, const Axis& axis) {
     return fits_position(axis.output_size, axis.size) ? Cause::ok : Cause::output_overflows;
   }
   if (!fits_position(axis.output_size - 1, axis.stride)) return Cause::window_overflows;
-  if (needs_cells(pooling) && has_empty_window(axis)) return Cause::window_without_cells;
+  if (needs_cells(pooling)) {
+    if (axis.dilation > axis.size && smaller(axis.output_size, axis.size) > kMaxStraddlingWindows) {
+      return Cause::window_overflows;
+    }
+    if (has_empty_window(axis)) return Cause::window_without_cells;
+  }
   if (!is_float(pooling.type) && counts_padding(pooling) &&
       window_at(axis, axis.output_size - 1).padded_count == 0) {
     return Cause::window_without_cells;
