@@ -1,0 +1,291 @@
+// The choice of kernels: which traversals are compiled for which lanes. Every entry costs flash, so
+// this is where speed is weighed against size. A missing shape falls to the general one.
+#ifndef NNPOOL_MCU_FAMILIES_H_
+#define NNPOOL_MCU_FAMILIES_H_
+
+#include "mcu/lanes/target.h"
+
+#include "mcu/kernels.h"
+#include "mcu/totals.h"
+
+namespace nnpool::mcu {
+
+template <typename R>
+inline constexpr uint8_t kWidth = __builtin_ctz(R::kLanes);
+
+/// Flash is short for bytes, where s8 max and average have 10 KiB between them, and not for the
+/// rest.
+template <typename R>
+inline constexpr bool kRoomy = sizeof(typename R::Element) > 1;
+
+/// How far the general window unrolls its lines.
+template <typename R>
+inline constexpr int kUnroll = kRoomy<R> && !kCompact                     ? 4
+                               : (kThumb1 && (kCompact || R::kLanes > 1)) ? 1
+                                                                          : 2;
+
+/// A set of shapes.
+template <Shape... kMembers>
+inline constexpr unsigned kSet = ((1U << kMembers) | ... | 0U);
+inline constexpr unsigned kEveryShape = (1U << kShapes) - 1;
+
+/// Fills in the kernels of `R` for a set of shapes.
+template <typename R, unsigned kChosen, int kUnrolled = kUnroll<R>>
+constexpr void add_shapes(Sweep* kernels) {
+  if constexpr (kChosen & kSet<kAnyShape>) kernels[kAnyShape] = sweep<R, Any<R, kUnrolled>>;
+  if constexpr (kChosen & kSet<k1x2>) kernels[k1x2] = sweep<R, Fixed<R, 2>>;
+  if constexpr (kChosen & kSet<k1x3>) kernels[k1x3] = sweep<R, Fixed<R, 3>>;
+  if constexpr (kChosen & kSet<k2x2>) kernels[k2x2] = sweep<R, Fixed<R, 4>>;
+  if constexpr (kChosen & kSet<kNx3>) kernels[kNx3] = sweep<R, Lines<R, 3>>;
+  if constexpr (kChosen & kSet<kNx4>) kernels[kNx4] = sweep<R, Lines<R, 4>>;
+  if constexpr (kChosen & kSet<k3x3By1>) kernels[k3x3By1] = slide<R, 3, 1>;
+  if constexpr (kChosen & kSet<k3x3By2>) kernels[k3x3By2] = slide<R, 3, 2>;
+  if constexpr (kChosen & kSet<k5x5By1>) kernels[k5x5By1] = slide<R, 5, 1>;
+}
+
+/// A family that has only these two kernels, for every shape.
+template <typename Wide, typename Narrow>
+constexpr Family general_family(Sweep vector, Sweep narrow) {
+  Family family = {};
+  family.input_size = family.output_size = sizeof(typename Wide::Element);
+  family.alignment_mask = Wide::kAlignment - 1;
+  family.width = kWidth<Wide>;
+  family.narrow_width = kWidth<Narrow>;
+  for (int shape = 0; shape < kPlainShapes; ++shape) {
+    family.vector[shape] = vector;
+    family.narrow[shape] = narrow;
+  }
+  return family;
+}
+
+/// Adds the commonest window.
+template <typename Wide, typename Narrow>
+constexpr Family common_family() {
+  Family family = general_family<Wide, Narrow>(sweep<Wide, Any<Wide, kUnroll<Wide>>>,
+                                               sweep<Narrow, Any<Narrow, kUnroll<Narrow>>>);
+  add_shapes<Wide, kSet<k2x2>>(family.vector);
+  if constexpr (!kCompact) add_shapes<Narrow, kSet<k2x2>>(family.narrow);
+  return family;
+}
+
+/// The shapes that get kernels of their own, for narrow lanes and for 1 to 4 vectors.
+struct Choice {
+  unsigned narrow;
+  unsigned vectors[4];
+};
+
+/// Most layers are maxima, so those get more. Helium gains most from groups, because its loads
+/// take no offset register; ARMv6-M has no registers for them, and runs more layers narrow.
+template <typename R, Layout kLayout>
+constexpr Choice choose() {
+  constexpr unsigned kPlain = (1U << kPlainShapes) - 1;
+  constexpr unsigned kSmall = kSet<k1x2, k2x2>;
+  constexpr unsigned kAny = kSet<kAnyShape>;
+  constexpr bool kMax = R::kIsMaximum;
+  Choice choice = {0, {kMax ? kEveryShape : kEveryShape - kSet<kNx4, k5x5By1>}};
+  if (kHardwareLoops) {
+    choice.vectors[1] = kSmall | kSet<k3x3By2> | (kMax ? kSet<kNx3> : kAny | kSet<k3x3By1>);
+    choice.vectors[2] = kMax ? kSmall : 0;
+    choice.vectors[3] = kAny | (kMax ? kSet<k1x2> : 0);
+    if (kRoomy<R>) {
+      choice.vectors[0] = kEveryShape;
+      choice.vectors[1] |= kAny | kSet<kNx3, k3x3By1>;
+      choice.vectors[2] = choice.vectors[3] = kSmall | kAny;
+    }
+  } else if (!kAlignedVectors) {
+    choice.narrow = kSet<kNx4> | (kMax ? kSet<kNx3> : 0);
+    choice.vectors[1] = kMax ? 0 : kAny;
+    choice.vectors[2] = kMax ? kSet<k2x2> : 0;
+    choice.vectors[3] = kAny | (kMax || kRoomy<R> ? kSmall : 0);
+  } else if (!kRoomy<R>) {
+    choice.narrow = kMax ? kSet<k1x2, k1x3, kNx3> : kSet<k1x2, kNx4>;
+    choice.vectors[0] -= kMax ? kSet<k5x5By1> : kSet<k1x3>;
+  }
+  if (kRoomy<R> || kLayout == Layout::channels_first) choice.narrow = kPlain;
+  return choice;
+}
+
+template <typename R, unsigned kChosen, int kVectors>
+constexpr void add_groups(Groups& groups) {
+  Sweep* kernels = groups.kernels[kVectors - 2];
+  uint8_t* vectors = groups.vectors[kVectors - 2];
+  add_shapes<Group<R, kVectors>, kChosen, R::kIsMaximum || kHardwareLoops ? 1 : 2>(kernels);
+  for (int shape = 0; shape < kShapes; ++shape) {
+    if (kChosen >> shape & 1) {
+      vectors[shape] = kVectors;
+    } else if ((shape == kNx3 || shape == kNx4) &&
+               (kChosen & kSet<kAnyShape>)&&(kHardwareLoops || (shape == kNx4 && !R::kIsMaximum))) {
+      // The general kernel of a group beats what a single vector has for these.
+      vectors[shape] = kVectors;
+      kernels[shape] = kernels[kAnyShape];
+    }
+  }
+}
+
+template <typename R>
+inline constexpr Groups kGroups = [] {
+  constexpr Choice kChoice = choose<R, Layout::channels_last>();
+  Groups groups = {};
+  add_groups<R, kChoice.vectors[1], 2>(groups);
+  add_groups<R, kChoice.vectors[2], 3>(groups);
+  add_groups<R, kChoice.vectors[3], 4>(groups);
+  if constexpr (R::LongLanes::kLanes != 0) {
+    using Long = typename R::Long;
+    groups.kernels[0][kAnyShape] = sweep<Long, Any<Long, 2>>;
+    groups.kernels[2][kAnyShape] = sweep<Group<Long, 2>, Any<Group<Long, 2>, 2>>;
+  }
+  // A size that has no kernel borrows that of two vectors, or else that of four.
+  for (int size = 0; size < 3; ++size) {
+    for (int shape = 0; shape < kShapes; ++shape) {
+      if (groups.vectors[size][shape] != 0) continue;
+      const int lender = groups.vectors[0][shape] != 0 ? 0 : 2;
+      groups.vectors[size][shape] = groups.vectors[lender][shape];
+      groups.kernels[size][shape] = groups.kernels[lender][shape];
+    }
+  }
+  return groups;
+}();
+
+template <typename Pairs, Layout kLayout>
+constexpr void add_pairs(Family& family) {
+  family.pair_width = kWidth<Pairs>;
+  family.pairs[k2x2] = sweep<Pairs, Halving<Pairs, 2, 2>>;
+  if constexpr (kLayout == Layout::channels_first) {
+    family.pairs[k1x2] = sweep<Pairs, Halving<Pairs, 1, 2>>;
+    family.pairs[kNx3] = sweep<Pairs, Halving<Pairs, 3, 3>>;
+  }
+}
+
+/// The tuned family of a reduction, given as `Of<Lanes>`.
+template <template <typename> class Of, typename Wide, typename Narrow, typename Pairs,
+          typename Scalar, Layout kLayout>
+constexpr Family tuned_family(size_t most_cells, const Family* otherwise) {
+  Family family = common_family<Of<Wide>, Of<Narrow>>();
+  family.most_cells = most_cells;
+  family.otherwise = otherwise;
+  if constexpr (kCompact && !kThumb1) add_shapes<Of<Wide>, kSet<k1x2, kNx3>>(family.vector);
+  if constexpr (!kCompact) {
+    constexpr Choice kChoice = choose<Of<Wide>, kLayout>();
+    add_shapes<Of<Wide>, kChoice.vectors[0]>(family.vector);
+    add_shapes<Of<Narrow>, kChoice.narrow>(family.narrow);
+    if constexpr (!kAlignedVectors) family.groups = &kGroups<Of<Wide>>;
+    if constexpr (Pairs::kLanes != 0) add_pairs<Of<Pairs>, kLayout>(family);
+    if constexpr (kLayout == Layout::channels_first && !kAlignedVectors) {
+      family.along = sweep<Of<Scalar>, Along<Of<Scalar>, Of<Wide>>>;
+    }
+  }
+  return family;
+}
+
+template <typename Finish, typename Wide, typename Narrow>
+constexpr Family totals_family() {
+  return general_family<Wide, Narrow>(sweep_totals<Finish, Wide, Any<Wide, kUnroll<Wide>>, false>,
+                                      sweep_totals<Finish, Narrow, Any<Narrow, 1>, true>);
+}
+
+/// One size of group: as many vectors as there are totals for.
+template <typename Finish, typename R>
+inline constexpr Groups kTotalsGroups = [] {
+  constexpr int kVectors = smaller<Index>(kMostLanes / R::kLanes, 4);
+  using G = Group<R, kVectors>;
+  Groups groups = {};
+  for (int size = 0; size < 3; ++size) {
+    groups.vectors[size][kAnyShape] = kVectors;
+    groups.kernels[size][kAnyShape] = sweep_totals<Finish, G, Any<G, 1>, false>;
+  }
+  return groups;
+}();
+
+template <typename T, Layout kLayout, Reduction kReduction>
+constexpr Family integer_totals_family() {
+  using Finish = FinishIntegers<T, kReduction>;
+  using Wide = Sum<Sums<T>>;
+  using Scalar = Sum<ScalarSums<T>>;
+  Family family = totals_family<Finish, Wide, Sum<NarrowSums<T>>>();
+  if constexpr (!kCompact && !kAlignedVectors && kRoomy<Wide>)
+    family.groups = &kTotalsGroups<Finish, Wide>;
+  if (kReduction == Reduction::sum) family.output_size = sizeof(int32_t);
+  if constexpr (kLayout == Layout::channels_first && !kAlignedVectors && !kCompact) {
+    family.along = sweep_totals<Finish, Scalar, Along<Scalar, Wide>, false>;
+  }
+  return family;
+}
+
+template <typename Lanes>
+using RoundedAverage = Average<Lanes, Rounding::half_away>;
+template <typename Lanes>
+using TruncatedAverage = Average<Lanes, Rounding::truncate>;
+
+template <typename T, Layout kLayout>
+const Family IntegerKernels<T, kLayout>::maximum =
+    tuned_family<Maximum, Order<T>, NarrowOrder<T>, OrderPairs<T>, ScalarOrder<T>, kLayout>(
+        0, nullptr);
+
+template <typename T, Layout kLayout>
+const Family IntegerKernels<T, kLayout>::rounded_average =
+    tuned_family<RoundedAverage, Sums<T>, NarrowSums<T>, SumPairs<T>, ScalarSums<T>, kLayout>(
+        kMostCells<T>, &any_average);
+
+template <typename T, Layout kLayout>
+const Family IntegerKernels<T, kLayout>::truncated_average =
+    tuned_family<TruncatedAverage, Sums<T>, NarrowSums<T>, SumPairs<T>, ScalarSums<T>, kLayout>(
+        kMostCells<T>, &any_average);
+
+template <typename T, Layout kLayout>
+const Family IntegerKernels<T, kLayout>::any_average =
+    integer_totals_family<T, kLayout, Reduction::average>();
+
+template <typename T, Layout kLayout>
+const Family IntegerKernels<T, kLayout>::sum = integer_totals_family<T, kLayout, Reduction::sum>();
+
+template <typename T>
+void clamp_output(const Layer& layer) noexcept {
+  auto to = reinterpret_cast<Address>(layer.output);
+  const Index count =
+      layer.images * layer.channels * layer.rows.output_size * layer.columns.output_size;
+  const Range<int32_t> range = layer.integer_clamp;
+  const auto pass = [&](auto lanes, Index vectors, bool both) __attribute__((always_inline)) {
+    constexpr Step kBytes = decltype(lanes)::kLanes * sizeof(T);
+    const auto low = lanes.splat(range.low);
+    const auto high = lanes.splat(range.high);
+    repeat(
+        vectors, to, kBytes, NNPOOL_BODY {
+          const auto raised = lanes.max(lanes.load(at(to)), low);
+          lanes.store(at(to), both ? lanes.min(raised, high) : raised);
+          to = opaque(to + kBytes);
+        });
+  };
+  constexpr size_t kLanes = Order<T>::kLanes;
+  const Index vectors = to % Order<T>::kAlignment == 0 ? count / kLanes : 0;
+  const Index rest = count - vectors * kLanes;
+  if (vectors != 0) {
+    const bool only_below = !kCompact && static_cast<T>(range.high + 1) < range.high;
+    only_below ? pass(Order<T>(kLanes), vectors, false) : pass(Order<T>(kLanes), vectors, true);
+  }
+  if (rest != 0) pass(NarrowOrder<T>(rest), kPartialVectors ? 1 : rest, true);
+}
+
+template <typename T, Reduction kReduction>
+inline constexpr Family kFloatTotals =
+    totals_family<FinishFloats<T, kReduction>, FloatTotal<Reals<T>, kReduction>,
+                  FloatTotal<ScalarReals<T>, kReduction>>();
+
+template <typename T, Reduction kReduction>
+constexpr Family float_family() {
+  if constexpr (kReduction == Reduction::max) {
+    return common_family<FloatMaximum<T, Bits<T>>, FloatMaximum<T, ScalarBits<T>>>();
+  } else {
+    using Wide = FloatTotal<Reals<T>, kReduction>;
+    Family family = common_family<Wide, FloatTotal<ScalarReals<T>, kReduction>>();
+    family.most_cells = Wide::kMostCellsInPart;
+    family.otherwise = &kFloatTotals<T, kReduction>;
+    return family;
+  }
+}
+
+template <typename T, Reduction kReduction>
+const Family FloatKernels<T, kReduction>::family = float_family<T, kReduction>();
+
+}  // namespace nnpool::mcu
+
+#endif  // NNPOOL_MCU_FAMILIES_H_

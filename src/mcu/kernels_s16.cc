@@ -1,0 +1,9 @@
+#include "mcu/families.h"
+
+namespace nnpool::mcu {
+
+template struct IntegerKernels<int16_t, Layout::channels_last>;
+template struct IntegerKernels<int16_t, Layout::channels_first>;
+template void clamp_output<int16_t>(const Layer&) noexcept;
+
+}  // namespace nnpool::mcu

@@ -1,0 +1,9 @@
+#include "mcu/families.h"
+
+namespace nnpool::mcu {
+
+template struct IntegerKernels<uint8_t, Layout::channels_last>;
+template struct IntegerKernels<uint8_t, Layout::channels_first>;
+template void clamp_output<uint8_t>(const Layer&) noexcept;
+
+}  // namespace nnpool::mcu
