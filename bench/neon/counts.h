@@ -13,7 +13,8 @@ inline constexpr int64_t kCountsCall = 173;
 /// Instructions executed since the program last asked.
 struct Counts {
   uint64_t vector = 0;
-  uint64_t scalar = 0;  ///< All the others, branches and address arithmetic too.
+  uint64_t scalar = 0;  ///< Those that load, store, move or compute a single element.
+  uint64_t other = 0;   ///< Addresses, counters and branches.
 };
 
 }  // namespace nnpool::bench

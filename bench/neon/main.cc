@@ -1,6 +1,6 @@
 // Checks by instruction counts that no type or layout falls to scalar code on NEON. Scalar code
-// needs an instruction to load each input and one to store each output before it computes
-// anything, so a kernel with fewer scalar instructions than elements runs on vectors.
+// loads each input and stores each output by itself, so it needs at least one scalar instruction
+// for each element. A kernel passes with less than half of that.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -35,9 +35,9 @@ class Counter {
     const Counts counts = take();
     const auto elements = static_cast<double>(input_count(pooling) + output_count(pooling));
     const double scalar = static_cast<double>(counts.scalar) / elements;
-    const bool on_vectors = scalar < 1;
-    std::printf("| %.2f + %.2f%s ", static_cast<double>(counts.vector) / elements, scalar,
-                on_vectors ? "" : " (scalar)");
+    const bool on_vectors = scalar < 0.5;
+    std::printf("| %.2f + %.2f%s + %.2f ", static_cast<double>(counts.vector) / elements, scalar,
+                on_vectors ? "" : " (over)", static_cast<double>(counts.other) / elements);
     return on_vectors;
   }
 
@@ -55,31 +55,29 @@ class Counter {
 };
 
 bool all_on_vectors() {
-  Counter counter;
-  std::printf(
-      "Vector + scalar instructions for each element of the input and output:\n\n| Tensor ");
+  std::printf("Vector + scalar + other instructions for each element of the input and output:\n\n");
+  std::printf("| Tensor ");
   for (const Kind& kind : kKinds) std::printf("| %s ", kind.name().c_str());
-  std::printf("|\n| --- ");
-  for (size_t i = 0; i < std::size(kKinds); ++i) std::printf("| ---: ");
+  std::printf("| Reference, %s |\n| --- ", kKinds[0].name().c_str());
+  for (size_t i = 0; i <= std::size(kKinds); ++i) std::printf("| ---: ");
   std::printf("|\n");
 
+  Counter counter;
+  int passes = 0;
   int failures = 0;
-  const auto row = [&](Type type, Layout layout, Backend backend) {
-    const bool reference = backend == Backend::reference;
-    std::printf("| %s %s%s ", name_of(type), name_of(layout), reference ? ", reference" : "");
-    for (const Kind& kind : kKinds) {
-      if (counter.count(kind.on({type, layout}, kImage), backend) == reference) ++failures;
-    }
-    std::printf("|\n");
-  };
   for (size_t type = 0; type < std::size(kTypeNames); ++type) {
-    row(static_cast<Type>(type), Layout::channels_last, Backend::cpu);
-    row(static_cast<Type>(type), Layout::channels_first, Backend::cpu);
+    for (const Layout layout : {Layout::channels_last, Layout::channels_first}) {
+      const Form form = {static_cast<Type>(type), layout};
+      std::printf("| %s %s ", name_of(form.type), name_of(layout));
+      for (const Kind& kind : kKinds) {
+        ++(counter.count(kind.on(form, kImage), Backend::cpu) ? passes : failures);
+      }
+      // The control: the reference kernel must be seen as scalar.
+      ++(counter.count(kKinds[0].on(form, kImage), Backend::reference) ? failures : passes);
+      std::printf("|\n");
+    }
   }
-  // The control: the reference kernel must be seen as scalar.
-  row(Type::f32, Layout::channels_last, Backend::reference);
-  std::printf("\n%zu passed, %d failed\n",
-              (2 * std::size(kTypeNames) + 1) * std::size(kKinds) - failures, failures);
+  std::printf("\n%d passed, %d failed\n", passes, failures);
   return failures == 0;
 }
 

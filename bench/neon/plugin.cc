@@ -1,4 +1,4 @@
-// A QEMU plugin that counts the vector and scalar instructions of a one-thread AArch64 program.
+// A QEMU plugin that counts, by kind, the instructions of a one-thread AArch64 program.
 #include <unistd.h>
 
 #include <cstring>
@@ -39,15 +39,30 @@ bool is_vector(uint32_t word) {
          (word & 0xFE000000) == 0x6C000000;    // The same of 8.
 }
 
+bool is_scalar(uint32_t word) {
+  const bool lane_access = (word & 0xBF000000) == 0x0D000000;
+  const bool broadcasts = (word & 0xC000) == 0xC000;
+  const uint32_t move = word & 0xBFE0FC00;
+  return (word & 0xBE000000) == 0x38000000 ||  // LDR and STR of an 8-bit or 16-bit integer.
+         (word & 0xFE800000) == 0x3C000000 ||  // The same of a B register,
+         (word & 0xFE000000) == 0x7C000000 ||  // of an H register,
+         (word & 0xFE000000) == 0xBC000000 ||  // of an S register,
+         (word & 0xFE000000) == 0x2C000000 ||  // and of two.
+         (word & 0x1E000000) == 0x1E000000 ||  // Scalar floating point, which shows f64 too.
+         (lane_access && !broadcasts) ||       // LD1 to LD4 and ST1 to ST4 of one lane.
+         move == 0x0E001C00 || move == 0x0E002C00 || move == 0x0E003C00;  // INS, SMOV and UMOV.
+}
+
 void on_translation(Id /*id*/, void* block) {
   Counts in_block;
   for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
     uint32_t word = 0;
     std::memcpy(&word, qemu_plugin_insn_data(qemu_plugin_tb_get_insn(block, i)), sizeof word);
-    ++(is_vector(word) ? in_block.vector : in_block.scalar);
+    ++(is_scalar(word) ? in_block.scalar : is_vector(word) ? in_block.vector : in_block.other);
   }
   qemu_plugin_register_vcpu_tb_exec_inline(block, kAdd, &counts.vector, in_block.vector);
   qemu_plugin_register_vcpu_tb_exec_inline(block, kAdd, &counts.scalar, in_block.scalar);
+  qemu_plugin_register_vcpu_tb_exec_inline(block, kAdd, &counts.other, in_block.other);
 }
 
 void on_system_call(Id, unsigned, int64_t number, uint64_t descriptor, uint64_t, uint64_t, uint64_t,
