@@ -37,7 +37,6 @@ double take_turn(Contender& contender, double budget) {
     contender.microseconds = std::min(contender.microseconds, elapsed / calls);
     spent += elapsed;
   }
-  if (contender.threads > 1) std::this_thread::sleep_for(kSpinDown);
   return spent;
 }
 
@@ -54,11 +53,17 @@ bool is_far_behind(const Contender& contender, const std::vector<Contender>& con
 void race(std::vector<Contender>& contenders, int rounds) {
   const double budget = kBudgetPerRound * rounds;
   std::vector<double> spent(contenders.size());
+  const Contender* last = nullptr;
   for (int round = 0; round < rounds; ++round) {
     for (size_t i = 0; i < contenders.size(); ++i) {
       // A slow call needs fewer rounds to show that it is behind.
       const bool has_shown = round >= kFirstCut || spent[i] > budget / 8;
       if (spent[i] > budget || (has_shown && is_far_behind(contenders[i], contenders))) continue;
+      if (last != nullptr && last->threads > 1 &&
+          last->implementation != contenders[i].implementation) {
+        std::this_thread::sleep_for(kSpinDown);
+      }
+      last = &contenders[i];
       spent[i] += take_turn(contenders[i], budget);
     }
   }

@@ -71,7 +71,7 @@ void print_windows(const Arguments& arguments, const Entrants& entrants) {
 }
 
 constexpr Kind kKinds[] = {
-    {Reduction::max, 3, 2, 1}, {Reduction::average, 5, 3, 2}, {Reduction::max, 15, 1, 7}};
+    {Reduction::max, 3, 2, 1}, {Reduction::average, 5, 3, 2}, {Reduction::max, 9, 1, 4}};
 
 void print_sizes(const Arguments& arguments, const Entrants& entrants) {
   std::printf(
@@ -102,7 +102,7 @@ void print_threads(const Arguments& arguments, const Entrants& entrants) {
       "| --- | --- | --- | ---: | ---: | ---: |\n");
   for (const Form form : arguments.forms()) {
     for (const Kind kind : {kKinds[0], kKinds[2]}) {
-      for (const Index side : {14, 40, 80, 320}) {
+      for (const Index side : {14, 40, 100, 240}) {
         const Pooling pooling = kind.on(form, {side, side, 64});
         Heat heat(entrants);
         heat.add(pooling, 1);
