@@ -64,8 +64,9 @@ TEST_F(CApi, Windows) {
   options_.kernel = NNPOOL_SIZES(3);
   options_.pad_after = NNPOOL_SIZES(2);
   EXPECT_THAT(pool(input), ElementsAre(4, 8));
-  options_.pad_after = {};
   options_.padding = NNPOOL_PADDING_SAME;
+  EXPECT_THAT(refusal(), HasSubstr("a rule or pads, not both"));
+  options_.pad_after = {};
   EXPECT_THAT(pool(input), ElementsAre(2, 8));
 
   options_ = {};

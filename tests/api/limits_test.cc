@@ -66,6 +66,17 @@ TEST(Limits, Positions) {
   EXPECT_TRUE(refuses(layer.with(&Options::stride, most + 1), "position overflows"));
 }
 
+TEST(Limits, ADilationWiderThanItsAxis) {
+  const auto straddling = [](Index size) {
+    return Layer({Type::s8, "w", size}, Reduction::max, 3)
+        .with(&Options::stride, 1)
+        .with(&Options::dilation, size + 1)
+        .with(&Options::padding, Padding::same);
+  };
+  EXPECT_TRUE(gives(straddling(power_of_two(20)), {5}, Values(power_of_two(20), 5)));
+  EXPECT_TRUE(refuses(straddling(power_of_two(20) + 1), "dilation or padding is too large"));
+}
+
 // A kernel whose time or memory grew with the window or the pads would never finish these.
 TEST(Limits, AHugeWindowCostsNoMoreThanItsInput) {
   const Index huge = power_of_two(40);
