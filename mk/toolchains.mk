@@ -18,6 +18,7 @@ FUZZ = build/sanitize/tests/fuzz/c_api_fuzz -max_len=256 -timeout=20 -malloc_lim
 sanitize = $(CLANG) -DNNPOOL_TESTS=ON -DNNPOOL_CPU_TARGETS=$(HOST_TARGET) \
   -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only $1"
 ADDRESS_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all \
+  -fsanitize-ignorelist=$(CURDIR)/cmake/sanitizer-ignorelist.txt \
   -fsanitize-coverage=inline-8bit-counters,pc-table
 
 # $(call run-tests,folder,programs)

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@
 namespace nnpool::testing {
 namespace {
 
+constexpr Index kLongestPlannedAxis = 1 << 17;
 constexpr Index kMostElements = 1 << 14;
 constexpr Index kMostReferenceWork = 1 << 17;
 constexpr std::byte kUnwritten{0x5A};
@@ -190,6 +192,18 @@ void run(const nnpool_plan& plan, Arguments& arguments) {
   require(difference.empty(), difference + " (" + info.kernel + ", " + info.instruction_set + ")");
 }
 
+using PlanPointer = std::unique_ptr<nnpool_plan, void (*)(nnpool_plan*)>;
+
+PlanPointer create(const nnpool_tensor& tensor, const nnpool_options& options,
+                   const nnpool_execution& execution) {
+  nnpool_plan* plan = nullptr;
+  const nnpool_status status = nnpool_plan_create(&tensor, &options, &execution, &plan);
+  const std::string message = nnpool_status_message(status);
+  require(status >= 0 && message != "unknown status", "not a clean refusal: " + message);
+  require((plan != nullptr) == (status == NNPOOL_OK), "the plan disagrees with its status");
+  return {plan, nnpool_plan_destroy};
+}
+
 void fuzz(const uint8_t* data, size_t size) {
   static const std::vector<std::string> kInstructionSets = instruction_sets();
   Arguments arguments(data, size);
@@ -197,16 +211,21 @@ void fuzz(const uint8_t* data, size_t size) {
   const nnpool_options options = arguments.options();
   nnpool_execution execution = {};
   execution.threads = 1;
+  execution.backend = NNPOOL_BACKEND_REFERENCE;
+  const PlanPointer checked = create(tensor, options, execution);
+  if (checked == nullptr) return;
+
+  // A CPU plan can hold a table as long as a spatial axis, and under the address sanitizer a failed
+  // allocation ends the program.
+  for (const Axis& axis : checked->plan.pooling().axes) {
+    if (std::max(axis.size, axis.output_size) > kLongestPlannedAxis) return;
+  }
+  execution.backend = NNPOOL_BACKEND_CPU;
   const size_t set = arguments.byte() % 4;
   if (set < kInstructionSets.size()) execution.instruction_set = kInstructionSets[set].c_str();
-
-  nnpool_plan* plan = nullptr;
-  const nnpool_status status = nnpool_plan_create(&tensor, &options, &execution, &plan);
-  const std::string message = nnpool_status_message(status);
-  require(status >= 0 && message != "unknown status", "not a clean refusal: " + message);
-  require((plan != nullptr) == (status == NNPOOL_OK), "the plan disagrees with its status");
-  if (plan != nullptr) run(*plan, arguments);
-  nnpool_plan_destroy(plan);
+  const PlanPointer plan = create(tensor, options, execution);
+  require(plan != nullptr, "only the CPU back end refuses " + describe(checked->plan.pooling()));
+  run(*plan, arguments);
 }
 
 }  // namespace

@@ -81,7 +81,8 @@ def test_add_subdirectory(run, consumer, project):
 
 
 def test_fetch_content(run, consumer, project):
-    build_and_run(run, consumer, "FetchContent", f"-DNNPOOL_URL={project.as_uri()}", NO_TARGET)
+    options = [f"-DNNPOOL_URL={project.as_uri()}", NO_TARGET, "-DNNPOOL_OPENCL=OFF"]
+    build_and_run(run, consumer, "FetchContent", *options)
 
 
 def test_pkg_config_from_c(run, consumer, prefix):
