@@ -6,9 +6,9 @@ APT_CI += $(APT_LINT)
 TIDY_BUILDS += $(BUILD)
 C_SOURCES = $(shell git ls-files '*.h' '*.c' '*.cc' '*.cl')
 
-.PHONY: apt-lint format lint-format lint-includes lint-tidy
+.PHONY: apt-lint format lint-format lint-scripts lint-includes lint-tidy
 
-lint: lint-format lint-includes lint-tidy
+lint: lint-format lint-scripts lint-includes lint-tidy
 
 apt-lint:
 	@$(APT) $(APT_LINT)
@@ -19,8 +19,14 @@ format: apt-lint ## Format the C and C++ sources
 lint-format: apt-lint
 	@clang-format --dry-run --Werror $(C_SOURCES)
 
+lint-scripts: venv
+	$(VENV)/bin/mypy .ci/*.py
+
 lint-includes: apt-lint
 	python3 .ci/check_includes.py
 
 lint-tidy: apt-lint configure
-	for folder in $(TIDY_BUILDS); do run-clang-tidy -quiet -j $(JOBS) -p $$folder || exit; done
+	@mkdir -p build/tidy
+	python3 .ci/tidy_database.py $(TIDY_BUILDS) >build/tidy/compile_commands.json
+	run-clang-tidy -quiet -j $(JOBS) -p build/tidy >build/tidy/log.txt 2>&1 || \
+	  { grep -v 'warnings\? generated\|-p=build/tidy' build/tidy/log.txt; exit 1; }

@@ -36,3 +36,7 @@ endforeach()
 if(NNPOOL_OPENCL)
   add_subdirectory(opencl)
 endif()
+
+# The install tests build and run the examples. This shows them to the linter.
+add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/average_pool.c ../examples/max_pool.cc)
+nnpool_target(examples)

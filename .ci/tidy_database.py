@@ -1,0 +1,26 @@
+"""Usage: tidy_database.py BUILD_FOLDER... > compile_commands.json
+
+Merges compile databases for clang-tidy. It keeps the project's own sources, each once: the vector
+code is listed for every instruction set, and nanobind's sources are not ours to lint.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    tracked = subprocess.check_output(["git", "ls-files"], text=True).splitlines()
+    ours = {Path(name).resolve() for name in tracked}
+    entries = {
+        entry["file"]: entry
+        for folder in sys.argv[1:]
+        for entry in json.loads(Path(folder, "compile_commands.json").read_text())
+        if Path(entry["file"]).resolve() in ours
+    }
+    json.dump(list(entries.values()), sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
