@@ -5,6 +5,7 @@
 #   add CMake options      CMAKE_OPTIONS += ...
 #   add steps              test: its-target   test-all: its-target   lint: its-target
 #   add a stage to CI      CI_STAGES += its-target
+#                          CI_APART += its-target, if it uses neither build/release nor .venv
 # A `## text` after a target's name is its line in `make help`.
 
 .DEFAULT_GOAL := build
@@ -21,7 +22,8 @@ APT_BUILD := g++ cmake ninja-build ccache libhwy-dev
 APT_TEST := libgtest-dev libgmock-dev nlohmann-json3-dev
 APT_CI :=
 CMAKE_OPTIONS := -DNNPOOL_TESTS=ON
-CI_STAGES := apt-ci test run test-all lint
+CI_APART :=
+CI_STAGES := test run test-all lint
 
 # The C++ build, the Python extension and the install tests compile the same kernels: only the
 # first of them pays.
@@ -72,8 +74,10 @@ test-slow: configure
 	cmake --build $(BUILD)
 	$(CTEST) $(BUILD) --label-regex slow
 
+# Two lines, which share no folder and so can run side by side.
 ci-stages:
-	@echo $(CI_STAGES)
+	@echo $(filter-out $(CI_APART),$(CI_STAGES))
+	@echo $(filter $(CI_APART),$(CI_STAGES))
 
 clean: ## Remove what was built, and the Python environment
 	rm -rf build dist $(VENV)

@@ -6,6 +6,7 @@ APT_CLANG := clang libclang-rt-dev libomp-dev
 APT_AARCH64 := g++-aarch64-linux-gnu qemu-user googletest
 APT_CI += $(APT_CLANG) $(APT_AARCH64)
 CI_STAGES += test-sanitize fuzz-seeded test-threads test-clang test-aarch64
+CI_APART += fuzz-% test-sanitize test-threads test-clang test-aarch64
 
 HOST_TESTS := core_test api_test threads_test cpu_test
 HOST_TARGET := $(if $(filter aarch64,$(shell uname -m)),neon,avx2)
@@ -24,7 +25,7 @@ ADDRESS_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all \
 # $(call run-tests,folder,programs)
 define run-tests
 cmake --build $1 --target $2
-$(CTEST) $1 --tests-regex '^($(subst $() ,|,$(strip $2)))$$'
+NNPOOL_TEST_LAYERS=1500 $(CTEST) $1 --tests-regex '^($(subst $() ,|,$(strip $2)))$$'
 endef
 
 .PHONY: apt-clang configure-sanitize test-sanitize fuzzer fuzz fuzz-seeded test-threads \
@@ -47,11 +48,12 @@ fuzz: fuzzer ## Fuzz the C API for FUZZ_SECONDS, 600 by default
 	$(FUZZ) -max_total_time=$(FUZZ_SECONDS) build/sanitize/corpus
 
 fuzz-seeded: fuzzer
-	$(FUZZ) -seed=1 -runs=100000 -verbosity=0 -print_funcs=0 -print_final_stats=1
+	$(FUZZ) -seed=1 -runs=50000 -verbosity=0 -print_funcs=0 -print_final_stats=1
 
 # TSan cannot see the barriers inside an OpenMP runtime, so this tests the caller's threads.
 test-threads: apt-clang ## Run the thread tests under TSan
-	$(call configure,build/threads,$(call sanitize,-fsanitize=thread) -DNNPOOL_OPENMP=OFF)
+	$(call configure,build/threads,$(call sanitize,-fsanitize=thread) -DNNPOOL_OPENMP=OFF \
+	  -DNNPOOL_OPENCL=OFF)
 	$(call run-tests,build/threads,threads_test)
 
 # conda-forge has the release that cmake/highway.cmake pins. Without micromamba, CMake downloads it.

@@ -14,6 +14,6 @@ test-docs: build python ## Compile or run every example in the docs
 test-docs-all: build python venv-runtimes
 	$(PYTEST) tests/docs -m runtimes
 
-test-install: apt-test venv ## Install in each supported way, outside the checkout, and run
+test-install: apt-test apt-mcu venv ## Install in each supported way, outside the checkout, and run
 	@$(APT) $(APT_INSTALL)
 	$(PYTEST) tests/install

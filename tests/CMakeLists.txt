@@ -24,7 +24,7 @@ function(nnpool_add_test name)
   target_include_directories(${name} PRIVATE ${nnpool_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE NNPOOL_TEST_DATA="${nnpool_SOURCE_DIR}/tests/data")
   # Tests take far longer to compile than to run.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} nnpool GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600)
@@ -35,6 +35,9 @@ foreach(folder support core api cpu mcu portability fuzz)
 endforeach()
 if(NNPOOL_OPENCL)
   add_subdirectory(opencl)
+endif()
+if(NNPOOL_BENCH)
+  add_subdirectory(bench)
 endif()
 
 # The install tests build and run the examples. This shows them to the linter.

@@ -33,7 +33,7 @@ def static(run, project, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shared(run, project, tmp_path_factory):
-    return install(run, project, tmp_path_factory, "-DBUILD_SHARED_LIBS=ON", ONE_TARGET)
+    return install(run, project, tmp_path_factory, "-DBUILD_SHARED_LIBS=ON")
 
 
 @pytest.fixture(params=["static", "shared"])
@@ -83,6 +83,13 @@ def test_add_subdirectory(run, consumer, project):
 def test_fetch_content(run, consumer, project):
     options = [f"-DNNPOOL_URL={project.as_uri()}", NO_TARGET, "-DNNPOOL_OPENCL=OFF"]
     build_and_run(run, consumer, "FetchContent", *options)
+
+
+def test_a_firmware_project_with_its_own_toolchain_file(run, project, tmp_path):
+    options = ["--toolchain", project / "tests/mcu/board/toolchain.cmake", "-DCORE=m4"]
+    run("cmake", "-S", project / "tests/mcu/firmware", "-B", tmp_path, *options, "-DOPTIMIZE=-Os")
+    run("cmake", "--build", tmp_path, "--target", "example")
+    run(tmp_path / "run", "example", cwd=tmp_path)
 
 
 def test_pkg_config_from_c(run, consumer, prefix):
