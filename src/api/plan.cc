@@ -13,7 +13,7 @@ namespace nnpool {
 namespace {
 
 /// Below about this much traffic, a slice takes less time than waking a thread for it.
-constexpr Index kBytesPerSlice = Index{192} << 10;
+constexpr Index kBytesPerSlice = Index{256} << 10;
 constexpr Index kMostSlices = 1024;
 
 std::string describe(Status status) {

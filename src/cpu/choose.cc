@@ -45,11 +45,21 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
   if (routines.pixels == nullptr || cells > kMostTaps) return false;
   const Index width = most_cells(nest[kWidth]);
   const Index stride = nest[kWidth].adaptive ? width : smaller(nest[kWidth].stride, width);
-  if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + 8) return false;
+  // The separable kernel's buffers cost a few loads for each vector of partials.
+  const Index buffering = 8 * routines.pixel_lanes / routines.lanes;
+  if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + buffering)
+    return false;
+  // Each tap of a pixel that spans pages is a stream, and the hardware prefetches only a few.
+  if (cells > 32 && nest.in_step(kWidth) >= 4096) return false;
   if (nest.channels() >= routines.pixel_lanes) return true;
-  // Narrow pixels leave lanes idle, except at stride 1.
-  return pooling.indices == IndexOrder::none && nest.channels() > 1 &&
-         (nest.channels() * 6 >= routines.pixel_lanes || nest[kWidth].stride == 1);
+  // Narrow pixels leave lanes idle, unless a vector holds several of them.
+  if (pooling.indices != IndexOrder::none || nest.channels() == 1) return false;
+  if (nest.first() == kWidth && nest[kWidth].size < 32 && nest.channels() < routines.lanes &&
+      nest[kImages].size >= routines.lanes) {
+    return false;
+  }
+  return nest.channels() * 6 >= routines.pixel_lanes || nest[kWidth].stride == 1 ||
+         PixelKernel::thins(nest, routines);
 }
 
 /// Planes much narrower than a vector are better turned, if there are enough of them.

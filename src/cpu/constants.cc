@@ -65,7 +65,14 @@ Numbering numbering_of(const Pooling& pooling) {
   return numbering;
 }
 
+bool counts_cells(const Pooling& pooling) {
+  if (pooling.reduction == Reduction::lp) return pooling.arithmetic == Arithmetic::signed_powers;
+  return is_mean(pooling.reduction) ||
+         (pooling.reduction == Reduction::sum && !is_float(pooling.type));
+}
+
 Range<double> divisors_of(const Pooling& pooling) {
+  if (!counts_cells(pooling)) return {1, 1};
   if (pooling.divisor != Divisor::fixed) {
     return {static_cast<double>(divisor_for(pooling, 0)), kInfinity};
   }
@@ -79,7 +86,7 @@ Constants::Constants(const Pooling& layer)
     : pooling(layer),
       clamp(layer.float_clamp),
       clamps(clamp.low > -kInfinity || clamp.high < kInfinity),
-      counts(is_mean(layer.reduction)),
+      counts(counts_cells(layer)),
       divisors(divisors_of(layer)),
       gain(1),
       shift_down(1 / static_cast<double>(int64_t{1} << layer.output_shift)),
@@ -90,14 +97,12 @@ Constants::Constants(const Pooling& layer)
     const Range<int32_t> whole = integer_range(output_type(layer));
     clamp = {static_cast<double>(range.low), static_cast<double>(range.high)};
     clamps = range.low != whole.low || range.high != whole.high;
-    counts = !is_extreme(layer.reduction);
     gain = scale_ratio(layer);
   } else if (is_extreme(layer.reduction)) {
     // The clamp is also what turns a window of ignored NaNs into a number.
     clamps = clamps || layer.nan == NanRule::ignore;
     keys = keys_of(layer);
-  } else if (layer.reduction == Reduction::lp && layer.arithmetic == Arithmetic::signed_powers) {
-    counts = true;
+  } else if (layer.reduction == Reduction::lp && counts) {
     gain = whole_window(layer);
   }
   if (layer.indices != IndexOrder::none) numbering = numbering_of(layer);

@@ -37,7 +37,7 @@ struct Constants {
   bool counts;
   /// A window's divisor is the cells that it counts, limited to this range.
   Range<double> divisors;
-  /// What a float total, or an integer's centered total, is multiplied by before the division.
+  /// What a norm's mean, or an integer's centered total, is multiplied by.
   double gain;
   /// 2^-output_shift.
   double shift_down;

@@ -17,18 +17,16 @@ Finisher::Finisher(const Nest& nest, const Routines& routines, const Context& co
       line_(steps[kChannels].count) {
   for (int d = kWidth; d >= kImages; --d) {
     const Run run = run_at(d, box[d].begin);
-    const bool contiguous =
-        steps[d].count == 1 || (steps[d].in_step == line_ * steps[kChannels].in_step &&
-                                steps[d].out_step == line_ * steps[kChannels].out_step);
     const bool uniform = run.outputs == steps[d].count;
-    if (d < scope && (!contiguous || !uniform || columns_ != nullptr)) break;
+    const bool contiguous = steps[d].in_step == line_ * steps[kChannels].in_step &&
+                            steps[d].out_step == line_ * steps[kChannels].out_step;
+    if (d < scope && steps[d].count > 1 && (!contiguous || !uniform || columns_ != nullptr)) break;
     if (!uniform) columns_ = columns.counts;
     line_dimension_ = d;
     line_ *= steps[d].count;
-    counted_ *= run.counted;
+    counted_ = d == scope && columns_ != nullptr ? 1 : counted_ * run.counted;
   }
   if (columns_ == nullptr) return;
-  counted_ = 1;
   if (columns.part.begin == box[scope].begin && columns.part.count == box[scope].count) return;
   columns.part = box[scope];
   if (routines.partial_bytes == sizeof(float)) {

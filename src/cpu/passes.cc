@@ -11,7 +11,10 @@ namespace {
 constexpr Index kLeafTaps = 32;
 constexpr Index kFanIn = 16;
 /// The most bytes of partials in one line of a cascade.
-constexpr Index kPieceBytes = 1024;
+constexpr Index kPieceBytes = 4096;
+/// The hardware prefetches about this many streams well. Taps that lie far apart are each a stream.
+constexpr Index kMostStreams = 8;
+constexpr Index kFarBytes = 1024;
 
 Index cascade_levels(Index taps) {
   Index levels = 0;
@@ -23,7 +26,7 @@ Index cascade_levels(Index taps) {
 
 /// Two vectors' worth of pixels, and a vector more to read past them.
 Index bundle_bytes(const Nest& nest, const Routines& routines) {
-  if (nest.channels() >= routines.lanes) return 0;
+  if (nest.channels() > kMostBundledChannels) return 0;
   return (2 * nest.channels() + 1) * routines.lanes * routines.partial_bytes;
 }
 
@@ -46,8 +49,21 @@ Index longest_chain(const Nest& nest, int dimension) {
 Index Passes::scratch_bytes(const Nest& nest, const Routines& routines) {
   Index taps = 1;
   for (int d = nest.first(); d < kChannels; ++d) taps = larger(taps, most_cells(nest[d]));
-  return bundle_bytes(nest, routines) + cascade_levels(taps) * kFanIn * kPieceBytes;
+  const Index piece =
+      smaller(kPieceBytes / routines.partial_bytes, nest.in_bytes()) + routines.lanes;
+  const Index pieces = taps <= kMostStreams ? 0 : cascade_levels(taps) * kFanIn + 1;
+  return bundle_bytes(nest, routines) + pieces * piece * routines.partial_bytes;
 }
+
+Passes::Passes(const Nest& nest, const Routines& routines, const Context& context, uint8_t* scratch,
+               SweepPlan* sweep_plan)
+    : nest_(nest),
+      routines_(routines),
+      context_(context),
+      scratch_(scratch),
+      sweep_plan_(sweep_plan),
+      // Only floats round as they are added.
+      leaf_taps_(is_float(context.constants->pooling.type) ? kLeafTaps : kMostTaps) {}
 
 void Passes::fold(const Pass& pass) const {
   if (pass.method == Method::sweep) return sweep(pass);
@@ -65,18 +81,19 @@ void Passes::fold(const Pass& pass) const {
 }
 
 void Passes::fold_run(const Pass& pass, Column first, Loop pixels) const {
-  const Loop rows = pass.rows;
+  Loop rows = pass.rows;
   if (pass.method == Method::spans) {
+    if (pixels.count == 1) std::swap(rows, pixels);
     return source(pass.from_cells).spans(context_, {first.in, first.out, rows, pixels, first.taps});
   }
   if (pixels.in_step == first.line * element_bytes(first.from_cells) &&
       pixels.out_step == first.line * routines_.partial_bytes) {
     first.line *= std::exchange(pixels.count, 1);
   }
-  if (first.taps <= kLeafTaps) {
+  if (first.taps <= leaf_taps_ && !scatters(first)) {
     // The routine interleaves several pixels, so give it the longer loop if it has too few.
-    return pixels.count < 4 && rows.count > pixels.count ? fold_short(first, pixels, rows)
-                                                         : fold_short(first, rows, pixels);
+    if (pixels.count < 4 && rows.count > pixels.count) std::swap(rows, pixels);
+    return fold_short(first, rows, pixels);
   }
   for (Index row = 0; row < rows.count; ++row) {
     for (Index pixel = 0; pixel < pixels.count; ++pixel) {
@@ -88,12 +105,33 @@ void Passes::fold_run(const Pass& pass, Column first, Loop pixels) const {
   }
 }
 
-void Passes::fold_short(const Column& column, Loop rows, Loop pixels) const {
+bool Passes::scatters(const Column& column) const {
+  return column.taps > kMostStreams + 1 && column.step >= kFarBytes &&
+         column.line * element_bytes(column.from_cells) >= kFarBytes / 2;
+}
+
+/// Folds a few taps at a time, carrying the total between the output and `scratch`.
+void Passes::fold_in_groups(const Column& column, uint8_t* scratch) const {
+  const uint8_t* carried = nullptr;
+  Column group = column;
+  Index left = column.taps;
+  for (Index groups = ceil_div(left, kMostStreams); groups > 0; --groups) {
+    group.taps = left / groups;
+    group.out = groups % 2 == 0 ? scratch : column.out;
+    fold_short(group, {}, {}, carried);
+    carried = group.out;
+    group.in += group.taps * column.step;
+    left -= group.taps;
+  }
+}
+
+void Passes::fold_short(const Column& column, Loop rows, Loop pixels,
+                        const uint8_t* carried) const {
   Index offsets[kMostTaps];
   for (Index tap = 0; tap < column.taps; ++tap) offsets[tap] = tap * column.step;
   source(column.from_cells)
       .direct(context_,
-              {column.in, column.out, rows, pixels, column.line, offsets, column.taps, 0});
+              {column.in, column.out, rows, pixels, column.line, offsets, column.taps, 0, carried});
 }
 
 void Passes::fold_long(const Column& column, uint8_t* scratch) const {
@@ -110,17 +148,22 @@ void Passes::fold_long(const Column& column, uint8_t* scratch) const {
 
 // NOLINTNEXTLINE(misc-no-recursion)
 void Passes::cascade(const Column& column, uint8_t* scratch) const {
-  if (column.taps <= kLeafTaps) return fold_short(column, {}, {});
-  Index part_taps = kLeafTaps;
+  const bool scattered = scatters(column);
+  // Groups make a short chain, so a leaf of them can be longer.
+  const Index leaf_taps = scattered ? kFanIn * kMostStreams : leaf_taps_;
+  if (column.taps <= leaf_taps) {
+    return scattered ? fold_in_groups(column, scratch) : fold_short(column, {}, {});
+  }
+  Index part_taps = leaf_taps;
   while (ceil_div(column.taps, kFanIn) > part_taps) part_taps *= kFanIn;
   const Index parts = ceil_div(column.taps, part_taps);
   const Index pitch = round_up(column.line, routines_.lanes) * routines_.partial_bytes;
 
   Column part = {column.from_cells, column.in, scratch, column.line, part_taps, column.step};
   Index done = 0;
-  if (part_taps == kLeafTaps) {
-    done = column.taps / kLeafTaps;
-    fold_short(part, {}, {done, kLeafTaps * column.step, pitch});
+  if (part_taps == leaf_taps && !scattered) {
+    done = column.taps / leaf_taps;
+    fold_short(part, {}, {done, leaf_taps * column.step, pitch});
   }
   for (; done < parts; ++done) {
     part.in = column.in + done * part_taps * column.step;
@@ -131,21 +174,40 @@ void Passes::cascade(const Column& column, uint8_t* scratch) const {
   fold_short({false, scratch, column.out, column.line, parts, pitch}, {}, {});
 }
 
-void Passes::sweep(const Pass& pass) const {
-  Interval* next = intervals_;
-  for (Index at = pass.outputs.begin; at < pass.outputs.end();) {
-    const Run run = nest_.run_at(pass.dimension, at, pass.outputs.end());
-    const Index length = run.window.count * pass.in_step;
-    const Index advance = nest_.stride(pass.dimension) * pass.in_step;
-    const Index first = (run.window.first - pass.inputs_begin) * pass.in_step;
-    for (Index i = 0; i < run.outputs; ++i) {
-      *next++ = {first + i * advance, first + i * advance + length};
+/// A group's pivot is the end of its first window, and it takes every window that starts before it.
+Index Passes::plan_sweep(const Pass& pass, Pivot* pivots, Index* reaches) const {
+  const Axis& axis = nest_[pass.dimension];
+  const auto offset = [&](Index cell) { return (cell - pass.inputs_begin) * pass.in_step; };
+  Index count = 0;
+  for (Index next = pass.outputs.begin; next < pass.outputs.end();) {
+    const Index first = next;
+    const Window leader = window_at(axis, first);
+    const Index pivot = leader.first + leader.count;
+    next = smaller(ceil_div(pivot + axis.pad_before, axis.stride), pass.outputs.end());
+    const Index suffixes = next - first;
+    Index prefixes = 0;
+    for (Index j = 0; j < suffixes; ++j) {
+      const Window window = window_at(axis, first + j);
+      reaches[suffixes - 1 - j] = offset(window.first);
+      const Index last = window.first + window.count - 1;
+      if (last >= pivot) reaches[suffixes + prefixes++] = offset(last);
     }
-    at += run.outputs;
+    reaches += suffixes + prefixes;
+    pivots[count++] = {offset(pivot), (next - 1 - pass.outputs.begin) * pass.out_step, suffixes,
+                       prefixes};
   }
-  const Loop axis = {pass.outputs.count, pass.in_step, pass.out_step};
+  return count;
+}
+
+void Passes::sweep(const Pass& pass) const {
+  auto* const pivots = reinterpret_cast<Pivot*>(sweep_plan_ + 1);
+  auto* const reaches = reinterpret_cast<Index*>(pivots + pass.outputs.count);
+  const std::array<Index, 5> key = {pass.outputs.begin, pass.outputs.count, pass.inputs_begin,
+                                    pass.in_step, pass.out_step};
+  if (sweep_plan_->key != key) *sweep_plan_ = {key, plan_sweep(pass, pivots, reaches)};
   source(pass.from_cells)
-      .sweep(context_, {pass.in, pass.out, pass.rows, axis, pass.line, intervals_});
+      .sweep(context_, {pass.in, pass.out, pass.rows, pass.line, pass.in_step, pass.out_step,
+                        pivots, pivots + sweep_plan_->pivots, reaches});
 }
 
 /// Folds a window's whole bundles of `lanes` pixels to one, puts the pixels that are left over
@@ -155,7 +217,7 @@ void Passes::bundles(const Pass& pass) const {
   const Index pixel_bytes = pass.line * routines_.partial_bytes;
   uint8_t* const bundle = scratch_;
   const Index bytes = bundle_bytes(nest_, routines_);
-  std::memset(bundle, 0, bytes);
+  if (pass.line < lanes) std::memset(bundle, 0, bytes);
   for (Index row = 0; row < pass.rows.count; ++row) {
     for (Index j = 0; j < pass.outputs.count; ++j) {
       const Window window = window_at(nest_[pass.dimension], pass.outputs.begin + j);

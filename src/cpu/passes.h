@@ -3,6 +3,8 @@
 #ifndef NNPOOL_CPU_PASSES_H_
 #define NNPOOL_CPU_PASSES_H_
 
+#include <array>
+
 #include "cpu/nest.h"
 #include "cpu/routines.h"
 
@@ -14,6 +16,8 @@ enum class Method : uint8_t {
   spans,    ///< Long windows of one channel, with the lanes inside the window.
   bundles,  ///< Long windows of a few channels, a vector's worth of pixels at a time.
 };
+
+inline constexpr Index kMostBundledChannels = 120;
 
 /// Whether the axis's windows overlap enough for `Method::sweep` to pay.
 bool sweeps(const Nest& nest, int dimension);
@@ -37,19 +41,26 @@ struct Pass {
   Index out_step;
 };
 
+/// The head of an axis's plan for a sweep, which its pivots and reaches follow. It is kept from one
+/// tile to the next.
+struct SweepPlan {
+  /// The bytes of a whole plan for so many outputs.
+  static Index bytes(Index outputs) {
+    return static_cast<Index>(sizeof(SweepPlan) + outputs * (sizeof(Pivot) + 2 * sizeof(Index)));
+  }
+
+  /// What the plan is for: the pass's outputs, its first input and its steps.
+  std::array<Index, 5> key;
+  Index pivots;
+};
+
 class Passes {
  public:
-  /// The bytes of partials that `fold` needs for a layer, beside an `Interval` for each output of a
-  /// sweep.
+  /// The bytes of partials that `fold` needs for a layer.
   static Index scratch_bytes(const Nest& nest, const Routines& routines);
 
   Passes(const Nest& nest, const Routines& routines, const Context& context, uint8_t* scratch,
-         Interval* intervals)
-      : nest_(nest),
-        routines_(routines),
-        context_(context),
-        scratch_(scratch),
-        intervals_(intervals) {}
+         SweepPlan* sweep_plan);
 
   void fold(const Pass& pass) const;
 
@@ -71,10 +82,14 @@ class Passes {
     return from_cells ? nest_.in_step(kChannels) : routines_.partial_bytes;
   }
 
+  Index plan_sweep(const Pass& pass, Pivot* pivots, Index* reaches) const;
   void sweep(const Pass& pass) const;
   void bundles(const Pass& pass) const;
   void fold_run(const Pass& pass, Column first, Loop pixels) const;
-  void fold_short(const Column& column, Loop rows, Loop pixels) const;
+  [[nodiscard]] bool scatters(const Column& column) const;
+  void fold_in_groups(const Column& column, uint8_t* scratch) const;
+  void fold_short(const Column& column, Loop rows, Loop pixels,
+                  const uint8_t* carried = nullptr) const;
   void fold_long(const Column& column, uint8_t* scratch) const;
   void cascade(const Column& column, uint8_t* scratch) const;
 
@@ -82,7 +97,8 @@ class Passes {
   const Routines& routines_;
   const Context& context_;
   uint8_t* scratch_;
-  Interval* intervals_;
+  SweepPlan* sweep_plan_;
+  Index leaf_taps_;
 };
 
 }  // namespace nnpool::cpu

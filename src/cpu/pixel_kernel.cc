@@ -1,16 +1,23 @@
 #include "cpu/pixel_kernel.h"
 
 #include <cstring>
+#include <utility>
 
 namespace nnpool::cpu {
 namespace {
 
 constexpr Index kTileBytes = Index{96} << 10;
+/// Small windows are computed two rows at a time, so their tiles keep some rows together.
+constexpr Index kLeastRows = 4;
+constexpr Index kLongRowBytes = Index{1} << 20;
+constexpr Index kLeastPixels = 16;
 /// The pixels that lie within a vector of an end fill less than two vectors.
 constexpr Index kStagedBytes = 2 * kMostVectorBytes;
 
-}  // namespace
+constexpr Index kThinnedBytes = 4096;
+constexpr Index kThinnedPixelBytes = 8;
 
+/// The place in `kSmallWindows` of the layer's window, or -1.
 int small_window_of(const Nest& nest) {
   if (nest.first() != kHeight) return -1;
   const auto has = [&](int dimension, int window, int stride) {
@@ -19,23 +26,55 @@ int small_window_of(const Nest& nest) {
   };
   for (int i = 0; i < kSmallWindowCount; ++i) {
     const SmallWindow& window = kSmallWindows[i];
-    if (has(kHeight, window.height, window.stride) && has(kWidth, window.width, window.stride)) {
+    if (has(kHeight, window.side, window.stride) && has(kWidth, window.side, window.stride)) {
       return i;
     }
   }
   return -1;
 }
 
+/// Copies `count` pieces of `bytes`, at most `kThinnedPixelBytes`, from `step` apart.
+void thin(const uint8_t* in, Index step, uint8_t* out, Index bytes, Index count) {
+  const uint8_t* const end = out + count * bytes;
+#pragma GCC unroll 4
+  for (; end - out >= kThinnedPixelBytes; in += step, out += bytes) {
+    std::memcpy(out, in, kThinnedPixelBytes);
+  }
+  for (; out != end; in += step) {
+    for (Index i = 0; i < bytes; ++i) *out++ = in[i];
+  }
+}
+
+/// How many of `count` positions, `step` apart, lie within `room` of the first.
+Index fitting(Index count, Index room, Index step) {
+  if (room >= (count - 1) * step) return count;
+  return room < 0 ? 0 : room / step + 1;
+}
+
+}  // namespace
+
+bool PixelKernel::thins(const Nest& nest, const Routines& routines) {
+  return !nest[kWidth].adaptive && nest.out_step(kWidth) <= kThinnedPixelBytes &&
+         nest.stride(kWidth) * nest.channels() * 2 <= routines.pixel_lanes;
+}
+
 PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,
                          const char* instruction_set)
     : TiledKernel(pooling, routines, instruction_set),
       lanes_(routines.pixel_lanes),
-      small_window_(routines.small_pixels[0] == nullptr ? -1 : small_window_of(nest())) {
-  cut_in_order(kTileBytes, kWidth, 64);
+      small_window_(routines.small_pixels[0] == nullptr ? -1 : small_window_of(nest())),
+      thins_(thins(nest(), routines)) {
+  if (small_window_ >= 0 && nest().in_step(kHeight) <= kLongRowBytes) {
+    cut_in_order(kTileBytes, kHeight, kLeastRows);
+  } else {
+    cut_in_order(kTileBytes, kWidth, kLeastPixels);
+  }
 }
 
 size_t PixelKernel::workspace_bytes() const {
-  return nest().channels() < lanes_ ? (most_cells(constants().pooling) + 3) * kStagedBytes : 0;
+  if (nest().channels() >= lanes_) return 0;
+  return larger((most_cells(constants().pooling) + 3) * kStagedBytes,
+                kThinnedBytes + kThinnedPixelBytes);
 }
 
 void PixelKernel::run_tile(const Tile& tile) const {
@@ -44,9 +83,20 @@ void PixelKernel::run_tile(const Tile& tile) const {
   Index origin = 0;
   for (int d = kImages; d < kChannels; ++d) origin += n.inputs_of(d, box[d]).begin * n.in_step(d);
   const Context context = context_at(tile.operands, origin);
-  // A narrow pixel is written as a whole vector, so pixels must come in order: row by row.
-  const bool narrow = n.channels() < lanes_;
+  // A narrow pixel is written as a whole vector, over the pixels after it, which must come later.
+  // That means row by row, unless the rows are one block or their interiors are written exactly.
+  const bool narrow = n.channels() < lanes_ && n.interior(kWidth).count < n[kWidth].output_size &&
+                      !is_dense(n.interior(kWidth).count);
 
+  if (n.first() == kWidth && !narrow) {
+    // With one axis, the images are the rows.
+    const Run single = n.run_at(kHeight, 0, 1);
+    Block rows = {};
+    rows.in = tile.operands.input + box[kImages].begin * n.in_step(kImages);
+    rows.out = tile.operands.output + box[kImages].begin * n.out_step(kImages);
+    rows.rows = {box[kImages].count, n.in_step(kImages), n.out_step(kImages)};
+    return run_rows(tile, context, rows, single, single);
+  }
   for (Index image = box[kImages].begin; image < box[kImages].end(); ++image) {
     for (Index z = box[kDepth].begin; z < box[kDepth].end(); ++z) {
       const Run depth = n.run_at(kDepth, z, z + 1);
@@ -65,15 +115,25 @@ void PixelKernel::run_tile(const Tile& tile) const {
   }
 }
 
+/// Whether so many neighbouring narrow pixels are pooled as one line, which fills a vector.
+bool PixelKernel::is_dense(Index pixels) const {
+  return (thins_ || nest()[kWidth].stride == 1) && pixels * nest().channels() >= lanes_;
+}
+
 /// Cuts rows whose windows are clipped alike into blocks whose windows are all the same.
 void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block& rows,
                            const Run& depth, const Run& height) const {
   const Nest& n = nest();
   const auto tap_step = [&](int dimension) { return n.dilation(dimension) * n.in_step(dimension); };
   const Index steps[] = {tap_step(kDepth), tap_step(kHeight), tap_step(kWidth)};
-  Index offsets[kMostTaps];
-  for (Index x = tile.box[kWidth].begin; x < tile.box[kWidth].end();) {
-    const Run width = n.run_at(kWidth, x, tile.box[kWidth].end());
+  const Part columns = tile.box[kWidth];
+  // A narrow right edge runs over into the next row, so it goes before that row's other pixels.
+  const bool right_first =
+      n.channels() < lanes_ && rows.rows.count > 1 && n.interior(kWidth).end() < columns.end();
+  Index x = right_first ? n.interior(kWidth).end() : columns.begin;
+  for (Index done = 0; done < columns.count;) {
+    const Run width = n.run_at(kWidth, x, columns.end());
+    Index offsets[kMostTaps];
     Block block = rows;
     block.in += width.window.first * n.in_step(kWidth);
     block.out += x * n.out_step(kWidth);
@@ -88,50 +148,96 @@ void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block
         }
       }
     }
-    if (block.line < lanes_ && n[kWidth].stride == 1) {
-      // At stride 1, a run of pixels is one long pixel.
-      block.line *= width.outputs;
-      block.pixels.count = 1;
-    }
-    if (block.line < lanes_) {
-      run_narrow(tile, context, block);
-    } else {
+    if (block.line >= lanes_) {
       run_block(tile, context, block);
+    } else if (is_dense(width.outputs)) {
+      run_dense(tile, context, block);
+    } else {
+      run_narrow(tile, context, block);
     }
-    x += width.outputs;
+    done += width.outputs;
+    x = x + width.outputs == columns.end() ? columns.begin : x + width.outputs;
   }
 }
 
 void PixelKernel::run_block(const Tile& tile, const Context& context, const Block& block) const {
-  if (small_window_ >= 0) {
-    const SmallWindow& window = kSmallWindows[small_window_];
-    if (block.taps == Index{window.height} * window.width &&
-        block.pixels.count >= pixels_at_once(window)) {
-      return tile.routines.small_pixels[small_window_](context, block);
-    }
+  if (block.pixels.count == 1) {
+    // The routine interleaves several pixels, and a column's are in its rows.
+    Block column = block;
+    std::swap(column.rows, column.pixels);
+    return tile.routines.pixels(context, column);
   }
-  tile.routines.pixels(context, block);
+  const Index side = small_window_ < 0 ? 0 : kSmallWindows[small_window_].side;
+  const bool whole = side > 0 && block.taps == side * side;
+  (whole ? tile.routines.small_pixels[small_window_] : tile.routines.pixels)(context, block);
 }
 
-/// Runs one row of pixels narrower than a vector. Those whose vector would leave the input or this
-/// thread's outputs go through the workspace.
+/// At stride 1, a run of pixels is one long pixel. Where a vector holds several strides, it is
+/// still quickest to pool at stride 1, with every lane in use, and keep the pixels that are wanted.
+void PixelKernel::run_dense(const Tile& tile, const Context& context, const Block& block) const {
+  const Index stride = nest().stride(kWidth);
+  if (stride == 1) {
+    Block merged = block;
+    merged.line *= std::exchange(merged.pixels.count, 1);
+    std::swap(merged.rows, merged.pixels);
+    return tile.routines.pixels(context, merged);
+  }
+  const Index bytes = block.pixels.out_step;
+  const Index most = kThinnedBytes / (stride * bytes);
+  const Index chunks = ceil_div(block.pixels.count, most);
+  Block dense = block;
+  dense.rows = dense.pixels = {};
+  dense.out = tile.operands.workspace;
+  for (Index row = 0; row < block.rows.count; ++row) {
+    for (Index left = chunks, done = 0; left > 0; --left) {
+      const Index count =
+          left == 1 ? block.pixels.count - done : (block.pixels.count - done) / left;
+      dense.in = block.in + row * block.rows.in_step + done * block.pixels.in_step;
+      dense.line = ((count - 1) * stride + 1) * block.line;
+      tile.routines.pixels(context, dense);
+      uint8_t* out = block.out + row * block.rows.out_step + done * bytes;
+      thin(dense.out, stride * bytes, out, bytes, count);
+      done += count;
+    }
+  }
+}
+
+/// The bytes by which a block's first vector could move and stay in the input, and in this thread's
+/// outputs.
+PixelKernel::Room PixelKernel::room_of(const Tile& tile, const Block& block) const {
+  const Index last_tap = block.taps == 0 ? 0 : block.offsets[block.taps - 1];
+  return {tile.operands.input + nest().in_bytes() - block.in - last_tap -
+              lanes_ * nest().in_step(kChannels),
+          tile.slice_end - block.out - lanes_ * nest().out_step(kChannels)};
+}
+
+/// Runs pixels narrower than a vector: together, except for the rows that come near an end.
 void PixelKernel::run_narrow(const Tile& tile, const Context& context, const Block& block) const {
+  const Room room = room_of(tile, block);
+  const Index last = block.pixels.count - 1;
+  Block part = block;
+  part.rows.count = smaller(
+      fitting(block.rows.count, room.in - last * block.pixels.in_step, block.rows.in_step),
+      fitting(block.rows.count, room.out - last * block.pixels.out_step, block.rows.out_step));
+  if (part.rows.count > 0) run_block(tile, context, part);
+  for (Index row = std::exchange(part.rows.count, 1); row < block.rows.count; ++row) {
+    part.in = block.in + row * block.rows.in_step;
+    part.out = block.out + row * block.rows.out_step;
+    run_last_row(tile, context, part);
+  }
+}
+
+/// The pixels whose vectors have no room go through the workspace.
+void PixelKernel::run_last_row(const Tile& tile, const Context& context, const Block& block) const {
   const Index cell = nest().in_step(kChannels);
   const Index output = nest().out_step(kChannels);
-  const auto fitting = [&](Index room, Index step) {
-    if (room >= (block.pixels.count - 1) * step) return block.pixels.count;
-    return room < 0 ? 0 : room / step + 1;
-  };
-  const Index last_tap = block.taps == 0 ? 0 : block.offsets[block.taps - 1];
-  const Index in_room = tile.operands.input + nest().in_bytes() - block.in;
-  const Index readable = fitting(in_room - last_tap - lanes_ * cell, block.pixels.in_step);
-  const Index writable =
-      fitting(tile.slice_end - block.out - lanes_ * output, block.pixels.out_step);
+  const Room room = room_of(tile, block);
+  const Index readable = fitting(block.pixels.count, room.in, block.pixels.in_step);
+  const Index writable = fitting(block.pixels.count, room.out, block.pixels.out_step);
 
   Block part = block;
   part.pixels.count = smaller(readable, writable);
   if (part.pixels.count > 0) run_block(tile, context, part);
-  if (part.pixels.count == block.pixels.count) return;
 
   uint8_t* const out = block.out + part.pixels.count * block.pixels.out_step;
   part.in += part.pixels.count * block.pixels.in_step;

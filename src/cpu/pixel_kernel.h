@@ -9,6 +9,9 @@ namespace nnpool::cpu {
 
 class PixelKernel final : public TiledKernel {
  public:
+  /// Whether a vector holds several strides of the layer's pixels.
+  static bool thins(const Nest& nest, const Routines& routines);
+
   /// The layer's windows have at most `kMostTaps` cells.
   PixelKernel(const Pooling& pooling, const Routines& routines, const char* instruction_set);
 
@@ -18,18 +21,25 @@ class PixelKernel final : public TiledKernel {
   [[nodiscard]] size_t workspace_bytes() const override;
 
  private:
+  struct Room {
+    Index in;
+    Index out;
+  };
+
   void run_tile(const Tile& tile) const override;
   void run_rows(const Tile& tile, const Context& context, const Block& rows, const Run& depth,
                 const Run& height) const;
   void run_block(const Tile& tile, const Context& context, const Block& block) const;
+  [[nodiscard]] bool is_dense(Index pixels) const;
+  void run_dense(const Tile& tile, const Context& context, const Block& block) const;
   void run_narrow(const Tile& tile, const Context& context, const Block& block) const;
+  void run_last_row(const Tile& tile, const Context& context, const Block& block) const;
+  [[nodiscard]] Room room_of(const Tile& tile, const Block& block) const;
 
   Index lanes_;
   int small_window_;
+  bool thins_;
 };
-
-/// The place in `kSmallWindows` of the layer's window, or -1.
-int small_window_of(const Nest& nest);
 
 }  // namespace nnpool::cpu
 

@@ -1,9 +1,7 @@
-// The kernel for 2x2 and 3x3 windows over one-channel planes. Each output is folded in registers,
+// The kernel for narrow windows over one-channel planes. Each output is folded in registers,
 // straight from the input, with neighbouring outputs in the lanes.
 #ifndef NNPOOL_CPU_PLANE_KERNEL_H_
 #define NNPOOL_CPU_PLANE_KERNEL_H_
-
-#include <vector>
 
 #include "cpu/tiled_kernel.h"
 
@@ -11,7 +9,7 @@ namespace nnpool::cpu {
 
 class PlaneKernel final : public TiledKernel {
  public:
-  /// Whether the layer has a small window, of which only the outer columns are ever padding.
+  /// Whether the layer has one channel, one of `kRowWindows`, and a few cells on the other axes.
   static bool takes(const Nest& nest, const Routines& routines);
 
   PlaneKernel(const Pooling& pooling, const Routines& routines, const char* instruction_set);
@@ -20,12 +18,21 @@ class PlaneKernel final : public TiledKernel {
   [[nodiscard]] size_t workspace_bytes() const override;
 
  private:
+  /// Only totals count their cells, and they have lanes of f32.
+  static constexpr Index kCountLanes = kMostVectorBytes / sizeof(float);
+
   void run_tile(const Tile& tile) const override;
+  void count_columns(Index begin, Index count, float* counts) const;
+  void describe_rows(const Run& depth, const Run& height, RowRun& rows) const;
+  [[nodiscard]] Band columns_of(Part outputs) const;
 
   Index lanes_;
-  int small_window_;
-  /// The cells that each output row counts, and then each output column.
-  std::vector<float> counts_;
+  int window_;
+  /// The columns that outputs count: in the first vector, in a whole one, and from `clipped_` on.
+  float first_counts_[kCountLanes] = {};
+  float whole_counts_[kCountLanes] = {};
+  float last_counts_[3 * kCountLanes] = {};
+  Index clipped_ = 0;
 };
 
 }  // namespace nnpool::cpu

@@ -48,23 +48,33 @@ struct Block {
   Index taps;
   /// The cells that each window counts, for a routine that finishes.
   Index counted;
+  /// For a routine that writes one line of partials: earlier partials to fold in, or null.
+  const uint8_t* carried;
 };
 
-/// A window's cells `[first, end)`, as offsets.
-struct Interval {
-  Index first;
-  Index end;
+/// Neighbouring windows that each start before the cell at offset `cell`, and reach it or end just
+/// before it. The last `prefixes` of them reach it.
+struct Pivot {
+  Index cell;
+  Index last_output;
+  Index suffixes;
+  Index prefixes;
 };
 
-/// Overlapping windows along one axis, none empty and each no earlier than the one before.
+/// Overlapping windows along one axis, in groups round their pivots.
 struct Sweep {
   const uint8_t* in;
   uint8_t* out;
   Loop rows;
-  /// The windows, and the steps between cells and between outputs.
-  Loop axis;
   Index line;
-  const Interval* windows;
+  /// The steps between cells and between outputs.
+  Index in_step;
+  Index out_step;
+  const Pivot* pivots;
+  const Pivot* pivots_end;
+  /// For each pivot, the offsets of its windows' first cells, from the last window back, and then
+  /// those of the last cells of its prefixes, in order.
+  const Index* reaches;
 };
 
 /// `rows x pixels` windows of `cells` contiguous elements, at least a vector of them.
@@ -95,9 +105,10 @@ struct Matrix {
   Index pitch;
 };
 
-/// Reads of `kReach` bytes that would cross an end of the input go to padded copies of its ends.
+/// A vector that would cross an end of the input is read from a padded copy of that end.
 struct Source {
-  static constexpr Index kReach = 3 * kMostVectorBytes;
+  /// The most bytes by which a read passes the end of a row.
+  static constexpr Index kOverrun = 4 * kMostVectorBytes;
   const uint8_t* tensor;
   /// Offsets in `[0, safe_end)` are read in place.
   Index safe_end;
@@ -106,42 +117,73 @@ struct Source {
   const uint8_t* tail;
 };
 
-/// The same output rows of several one-channel planes.
+/// A vector of outputs that starts after `last_whole` is written as far into `bytes` instead.
+struct Spill {
+  uint8_t* last_whole;
+  /// Where the first such vector belongs, or null.
+  uint8_t* first;
+  uint8_t bytes[2 * kMostVectorBytes];
+};
+
+/// The most input rows in a window over planes: each is a stream for the hardware to prefetch.
+inline constexpr Index kMostRows = 9;
+
+/// Consecutive output rows whose windows have the same input rows, a stride apart.
+struct RowRun {
+  Index outputs;
+  /// The offset of the first window's first row in its plane, and of each row from that one.
+  Index in;
+  Index offsets[kMostRows];
+  Index taps;
+  float counted;
+};
+
+inline constexpr Index kBlankBytes = 4 * kMostVectorBytes;
+
+/// The same outputs of several one-channel planes: some rows, or a part of one.
 struct Band {
   Source source;
-  /// The offset of the first plane, and the first output row of the band in it.
+  /// `kBlankBytes` of cells that add nothing to a total.
+  const uint8_t* blank;
+  Spill* spill;
+  /// The offset of the first plane, at the column `anchor`.
   Index in;
   uint8_t* out;
   Loop planes;
-  Index height;
-  Index width;
-  Index out_width;
-  Index pad_left;
-  /// Where the first window starts, which may be above the plane.
-  Index first_row;
-  Index out_rows;
-  /// The cells that each output row and column counts.
-  const float* row_counts;
-  const float* column_counts;
-  /// Rows narrower than a vector that start after `last_whole` go to `spill` instead.
-  const uint8_t* last_whole;
-  uint8_t* spill;
-  /// The next band, which is prefetched because walking down columns defeats the hardware.
-  const uint8_t* in_ahead;
-  const uint8_t* out_ahead;
+  const RowRun* runs;
+  Index run_count;
+  /// Whether the windows are as high as they are wide, and one deep.
+  bool square;
+  /// The steps from one output row to the next.
+  Loop rows;
+  /// The first output's `RowWindow::left`-th column, and how many columns there are from it on.
+  Index anchor;
+  Index available;
+  Index outputs;
+  /// The columns that each output counts: the first vector's, and all from `clipped` on.
+  const float* first_counts;
+  const float* last_counts;
+  Index clipped;
 };
 
-/// The windows that have unrolled routines.
+/// The square windows that have unrolled routines over interleaved channels.
 struct SmallWindow {
-  int height;
-  int width;
+  int side;
   int stride;
 };
-inline constexpr SmallWindow kSmallWindows[] = {{2, 2, 2}, {3, 3, 2}, {3, 3, 1}, {2, 2, 1}};
+inline constexpr SmallWindow kSmallWindows[] = {{2, 2}, {3, 2}, {3, 1}, {2, 1}};
 inline constexpr int kSmallWindowCount = sizeof kSmallWindows / sizeof kSmallWindows[0];
 
-/// How many neighbouring pixels `small_pixels` computes at once. A block needs at least so many.
-constexpr int pixels_at_once(SmallWindow window) { return window.stride == 1 ? 4 : 2; }
+/// The windows along a row that have routines over planes. A window is `stride` columns of its own,
+/// `left` of those before them and the rest from those after.
+struct RowWindow {
+  int width;
+  int stride;
+  int left;
+};
+inline constexpr RowWindow kRowWindows[] = {{2, 2, 0}, {3, 2, 0}, {3, 2, 1}, {4, 4, 0},
+                                            {2, 1, 0}, {3, 1, 1}, {5, 1, 2}};
+inline constexpr int kRowWindowCount = sizeof kRowWindows / sizeof kRowWindows[0];
 
 template <typename Arguments>
 using Routine = void (*)(const Context&, const Arguments&);
@@ -161,6 +203,8 @@ struct Routines {
   Index partial_bytes;
   /// Whether a cell is its own partial.
   bool cells_are_partials;
+  /// Whether, without a clamp, a partial is its own output.
+  bool partials_are_outputs;
   AxisRoutines from_cells;
   AxisRoutines from_partials;
   Transpose to_lanes;
@@ -171,7 +215,7 @@ struct Routines {
   Index pixel_lanes;
   Routine<Block> pixels;
   Routine<Block> small_pixels[kSmallWindowCount];
-  Routine<Band> small_planes[kSmallWindowCount];
+  Routine<Band> planes[kRowWindowCount];
 
   /// If set, these routines are right only where they meet no NaN, and raise the processor's
   /// invalid-operation flag when they do; `careful` then computes the tile again.

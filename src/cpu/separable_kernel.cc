@@ -5,9 +5,11 @@
 namespace nnpool::cpu {
 namespace {
 
-/// A buffer's size if it is to stay in the first-level cache, and in the second.
-constexpr Index kNearBytes = Index{12} << 10;
-constexpr Index kFarBytes = Index{96} << 10;
+/// A buffer's usual size, which spreads a tile's set-up over enough work, and the most that it may
+/// grow to before an inner dimension is cut.
+constexpr Index kNearBytes = Index{32} << 10;
+constexpr Index kFarBytes = Index{128} << 10;
+constexpr Index kShortRowVectors = 4;
 /// Past this, a workspace is only reported, never allocated.
 constexpr double kMostPartials = 0x1p52;
 
@@ -34,19 +36,26 @@ void SeparableKernel::choose_methods(const Routines& routines) {
   for (int d = kWidth; d >= n.first(); --d) {
     methods_[d] = sweeps(n, d) ? Method::sweep : Method::direct;
     const Index line = n.in_step(d) / n.in_step(kChannels);
-    if (line < lanes_) turn_ = d;
+    // A small plane's short rows fill vectors badly. Turned whole, many planes fill them all.
+    const bool small = n.channels() < lanes_ && line < kShortRowVectors * lanes_ &&
+                       n[kImages].size >= lanes_ &&
+                       line * n[d].size <= kFarBytes / 2 / partial_bytes_ / lanes_;
+    if (line < lanes_ || small) turn_ = d;
   }
   if (turn_ != kChannels && turn_ != n.first()) {
     least_inputs_[turn_] = ceil_div(lanes_ * n.in_step(kChannels), n.in_step(turn_));
   }
   // A turned row is contiguous, so it takes the dimensions inside it whole.
   for (int d = turn_ + 1; d < kChannels; ++d) least_inputs_[d] = n[d].size;
-  // Only the last axis has a narrow line, and its windows are long: there is no need to turn.
-  if (turn_ == kWidth && methods_[kWidth] == Method::direct && n[kWidth].dilation == 1) {
+  // Long windows on the last axis can have the lanes inside them. That needs no turn, and leaves no
+  // part of a vector idle.
+  const Index channels = n.channels();
+  if (turn_ >= kWidth && methods_[kWidth] == Method::direct && n[kWidth].dilation == 1 &&
+      channels <= kMostBundledChannels) {
     const Index vectors = n.fewest_cells(kWidth) / lanes_;
-    if (n.channels() == 1 && routines.from_cells.spans != nullptr) {
+    if (channels == 1 && routines.from_cells.spans != nullptr) {
       if (vectors >= (n.first() == kWidth ? 1 : 2)) methods_[kWidth] = Method::spans;
-    } else if (vectors >= 8) {
+    } else if (vectors >= (channels < lanes_ ? 8 : 32)) {
       methods_[kWidth] = Method::bundles;
     }
     if (methods_[kWidth] != Method::direct) turn_ = kChannels;
@@ -55,15 +64,21 @@ void SeparableKernel::choose_methods(const Routines& routines) {
               n.interior(turn_).count >= 4 * lanes_ * n[kImages].size;
 }
 
+/// A sweep is quickest with several vectors at once, and a turned row has no others to offer.
+Index SeparableKernel::least_turned_vectors() const {
+  return turn_ == kWidth && methods_[kWidth] == Method::sweep ? 4 : 1;
+}
+
 /// Outer dimensions are cut first, since that keeps the reads long and costs no overlap inside.
 void SeparableKernel::choose_tiles() {
   const Nest& n = nest();
   // Fewer outputs than this would spend most of their time on cells that the next tile reads too.
   const auto sharing = [&](int d, Index windows) {
-    return n[d].adaptive ? 1 : windows * (n.most_inputs(d, 1) - 1) / n[d].stride;
+    return n[d].adaptive
+               ? 0
+               : larger<Index>(windows * (n.most_inputs(d, 1) - n[d].stride) / n[d].stride, 0);
   };
-  // A sweep is quickest with several vectors to a line.
-  const Index rows = turn_ == kChannels ? 1 : lanes_ * (methods_[kWidth] == Method::sweep ? 4 : 1);
+  const Index rows = turn_ == kChannels ? 1 : lanes_ * least_turned_vectors();
   const int outer_end = smaller<int>(turn_, kWidth);
   const auto rows_inside = [&](int d) {
     Index inside = 1;
@@ -78,9 +93,11 @@ void SeparableKernel::choose_tiles() {
   for (int d = kImages; d <= smaller<int>(turn_, kWidth); ++d) {
     if (d != kImages && d < n.first()) continue;
     if (d == turn_ || d > n.first()) {
-      const Index least = larger(sharing(d, 4), d == turn_ ? 4 * lanes_ : 1);
-      shrink(d, d == n.first() ? kNearBytes : kFarBytes,
-             larger(least, ceil_div(rows, rows_inside(d))), 1);
+      // A turned dimension that is cut must not leave the transposes many short rows.
+      const Index least =
+          larger(sharing(d, 4), d == turn_ ? 4 * lanes_ : ceil_div(rows, rows_inside(d)));
+      shrink(d, d == n.first() || (d != turn_ && sharing(d, 4) == 0) ? kNearBytes : kFarBytes,
+             least, 1);
       continue;
     }
     const Index inside = rows_inside(d);
@@ -89,7 +106,7 @@ void SeparableKernel::choose_tiles() {
     const bool whole = inside == 1 && n.channels() < lanes_ && turn_ != kChannels;
     shrink(d, kNearBytes, larger(shared, ceil_div(rows, inside)), whole ? lanes_ : 1);
   }
-  if (n.channels() >= lanes_) shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
+  if (n.channels() > kMostBundledChannels) shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
 
   // Long windows leave few partials, and their tiles are cut by the input instead, for threads.
   const Index images = 4 * kFarBytes / n.in_step(kImages);
@@ -151,7 +168,7 @@ void SeparableKernel::lay_out(const Routines& routines) {
   const Index row_bytes =
       static_cast<Index>(smaller(most.row, kMostPartials / kMostLanes)) * partial_bytes_;
   if (turn_ != kChannels) {
-    const Index least = methods_[kWidth] == Method::sweep ? 4 : 1;
+    const Index least = least_turned_vectors();
     turned_rows_ = lanes_ * smaller(larger(kNearBytes / (row_bytes * lanes_), least),
                                     ceil_div(buffer_bytes, row_bytes * lanes_));
   }
@@ -160,13 +177,12 @@ void SeparableKernel::lay_out(const Routines& routines) {
   places_.scratch = take(Passes::scratch_bytes(nest(), routines));
   if (constants().pooling.indices != IndexOrder::none) places_.positions = take(end);
 
-  Index swept = 0;
   Index columns = nest().channels() < lanes_ && constants().counts ? nest().channels() : 0;
   for (int d = nest().first(); d < kChannels; ++d) {
-    if (methods_[d] == Method::sweep) swept = larger(swept, job_extent(d));
+    if (methods_[d] == Method::sweep)
+      places_.sweep_plans[d] = take(SweepPlan::bytes(job_extent(d)));
     if (d >= smaller<int>(turn_, kWidth)) columns *= job_extent(d);
   }
-  places_.intervals = take(swept * static_cast<Index>(sizeof(Interval)));
   places_.columns = take(static_cast<Index>(sizeof(Columns)) + columns * partial_bytes_);
   places_.staging = take(Finisher::kStagedBytes);
   places_.end = end;

@@ -27,7 +27,7 @@ class SeparableKernel final : public TiledKernel {
     Index turned[2];
     Index scratch;
     Index positions;
-    Index intervals;
+    Index sweep_plans[kDimensions];
     Index columns;
     Index staging;
     Index end;
@@ -43,6 +43,7 @@ class SeparableKernel final : public TiledKernel {
   void run_tile(const Tile& tile) const override;
 
   void choose_methods(const Routines& routines);
+  [[nodiscard]] Index least_turned_vectors() const;
   void choose_tiles();
   void shrink(int dimension, Index bytes, Index least, Index multiple);
   [[nodiscard]] Index job_extent(int dimension) const;

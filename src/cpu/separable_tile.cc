@@ -1,5 +1,6 @@
 // Runs one tile of the separable kernel: the passes before the turn, the turned ones, the finish.
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "cpu/finisher.h"
@@ -39,13 +40,27 @@ class SeparableKernel::Job {
     for (int d = nest_.first(); d < turn; ++d) {
       if (d == nest_.first()) {
         fold_cells(d, partials);
+      } else if (d == kWidth && kernel_.methods_[d] != Method::bundles && writes_output(kWidth)) {
+        Pass pass = between_buffers(d, partials, out_, product(kImages, d), 1);
+        pass.rows.out_step = nest_.out_step(kHeight);
+        pass.out_step = nest_.out_step(kWidth);
+        return fold(pass);
       } else {
         fold_partials(d, partials, spare, product(kImages, d), 1);
         std::swap(partials, spare);
       }
     }
     if (turn == kChannels) return finish(partials, 0);
-    finish(spare, fold_turned(partials, spare));
+    const Index results = outputs(turn);
+    if (writes_output(turn) && product(kImages, turn) >= routines_.lanes &&
+        results * routines_.partial_bytes >= 16) {
+      return fold_turned(partials, out_,
+                         turn == nest_.first() ? images_.out_step : nest_.out_step(turn - 1), true);
+    }
+    const Index size = routines_.partial_bytes;
+    const Index pitch = results == 1 ? size : larger<Index>(results * size, 16);
+    fold_turned(partials, spare, pitch, false);
+    finish(spare, pitch);
   }
 
  private:
@@ -55,9 +70,30 @@ class SeparableKernel::Job {
     return result;
   }
 
-  [[nodiscard]] Passes passes() const {
-    return {nest_, routines_, context_, workspace_ + kernel_.places_.scratch,
-            reinterpret_cast<Interval*>(workspace_ + kernel_.places_.intervals)};
+  /// The box's outputs on the dimensions from `begin` in.
+  [[nodiscard]] Index outputs(int begin) const {
+    Index result = 1;
+    for (int d = begin; d < kDimensions; ++d) result *= box_[d].count;
+    return result;
+  }
+
+  /// Whether there is nothing to finish, and the dimensions outside `inner` are evenly spaced rows
+  /// of the output, so that the last step can write there.
+  [[nodiscard]] bool writes_output(int inner) const {
+    if (!routines_.partials_are_outputs || context_.constants->clamps) return false;
+    bool several = images_.count > 1;
+    for (int d = nest_.first(); d < inner; ++d) {
+      if (several && box_[d].count < nest_[d].output_size) return false;
+      several = several || box_[d].count > 1;
+    }
+    return true;
+  }
+
+  void fold(const Pass& pass) const {
+    const Places& places = kernel_.places_;
+    auto* sweep_plan =
+        reinterpret_cast<SweepPlan*>(workspace_ + places.sweep_plans[pass.dimension]);
+    Passes(nest_, routines_, context_, workspace_ + places.scratch, sweep_plan).fold(pass);
   }
 
   /// Calls `act(offset)` for the values and, with indices, for their positions.
@@ -85,40 +121,37 @@ class SeparableKernel::Job {
 
     for (Index i = 0; i < loops[2].count; ++i) {
       for (Index j = 0; j < loops[1].count; ++j) {
-        passes().fold({dimension, kernel_.methods_[dimension], true,
-                       context_.origin + i * loops[2].in_step + j * loops[1].in_step,
-                       out + i * loops[2].out_step + j * loops[1].out_step,
-                       inputs_[dimension].begin, box_[dimension], loops[0], line,
-                       nest_.in_step(dimension), out_step});
+        fold({dimension, kernel_.methods_[dimension], true,
+              context_.origin + i * loops[2].in_step + j * loops[1].in_step,
+              out + i * loops[2].out_step + j * loops[1].out_step, inputs_[dimension].begin,
+              box_[dimension], loops[0], line, nest_.in_step(dimension), out_step});
       }
     }
     counts_[dimension] = box_[dimension].count;
   }
 
   /// A later pass, between dense buffers in which each element has `width` lanes.
-  void fold_partials(int dimension, const uint8_t* in, uint8_t* out, Index rows, Index width) {
+  [[nodiscard]] Pass between_buffers(int dimension, const uint8_t* in, uint8_t* out, Index rows,
+                                     Index width) const {
     const Index line = product(dimension + 1, kDimensions) * width;
     const Index step = line * routines_.partial_bytes;
+    const Part inputs = inputs_[dimension];
     const Part outputs = box_[dimension];
-    passes().fold({dimension,
-                   kernel_.methods_[dimension],
-                   false,
-                   in,
-                   out,
-                   inputs_[dimension].begin,
-                   outputs,
-                   {rows, inputs_[dimension].count * step, outputs.count * step},
-                   line,
-                   step,
-                   step});
-    counts_[dimension] = outputs.count;
+    const Loop steps = {rows, inputs.count * step, outputs.count * step};
+    const Method method = kernel_.methods_[dimension];
+    return {dimension, method, false, in, out, inputs.begin, outputs, steps, line, step, step};
+  }
+
+  void fold_partials(int dimension, const uint8_t* in, uint8_t* out, Index rows, Index width) {
+    fold(between_buffers(dimension, in, out, rows, width));
+    counts_[dimension] = box_[dimension].count;
   }
 
   /// Makes partials of the input's rows, for a tile that is turned before any pass.
   void convert(Index columns, uint8_t* out) const {
     const Index cell = nest_.in_step(kChannels);
     const Index no_offset = 0;
-    Block block = {context_.origin, out, {}, images_, columns, &no_offset, 1, 0};
+    Block block = {context_.origin, out, {}, images_, columns, &no_offset, 1, 0, nullptr};
     block.pixels.out_step = columns * routines_.partial_bytes;
     if (images_.in_step == columns * cell) block.line *= std::exchange(block.pixels.count, 1);
     if (block.line >= routines_.lanes) return routines_.from_cells.direct(context_, block);
@@ -137,16 +170,16 @@ class SeparableKernel::Job {
     }
   }
 
-  /// Folds the dimensions from the turn in, some rows at a time. Returns the bytes between the rows
-  /// that it leaves in `out`.
-  Index fold_turned(uint8_t* partials, uint8_t* out) {
+  /// Folds the dimensions from the turn in, some rows at a time, to rows `pitch` bytes apart.
+  /// Unless they are `exact`, it may write whole vectors of rows.
+  void fold_turned(uint8_t* partials, uint8_t* out, Index pitch, bool exact) {
     const int turn = kernel_.turn_;
     const Index lanes = routines_.lanes;
     const Index size = routines_.partial_bytes;
     const Index rows = product(kImages, turn);
     const Index columns = product(turn, kDimensions);
     const uint8_t* in = partials;
-    Matrix source = {round_up(rows, lanes), columns, columns * size};
+    Matrix source = {exact ? rows : round_up(rows, lanes), columns, columns * size};
     if (turn == nest_.first() && routines_.cells_are_partials && rows >= lanes &&
         source.pitch >= 16) {
       in = context_.origin;
@@ -158,7 +191,6 @@ class SeparableKernel::Job {
       });
     }
 
-    Index pitch = 0;
     for (Index next = 0; next < source.rows;) {
       const Index width = smaller(smaller(kernel_.turned_rows_, source.rows / lanes * lanes),
                                   round_up(source.rows - next, lanes));
@@ -175,7 +207,6 @@ class SeparableKernel::Job {
         std::swap(turned, spare);
       }
       const Index results = product(turn, kDimensions);
-      pitch = results == 1 ? size : larger<Index>(results * size, 16);
       for_values_and_positions([&](Index at) {
         uint8_t* to = out + at + first * pitch;
         if (results == 1) {
@@ -186,7 +217,6 @@ class SeparableKernel::Job {
       });
       next = first + width;
     }
-    return pitch;
   }
 
   void finish(const uint8_t* partials, Index turned_pitch) const {
@@ -219,7 +249,13 @@ class SeparableKernel::Job {
 
 void SeparableKernel::run_tile(const Tile& tile) const {
   const Nest& n = nest();
-  if (tile.first) reinterpret_cast<Columns*>(tile.operands.workspace + places_.columns)->part = {};
+  if (tile.first) {
+    uint8_t* const workspace = tile.operands.workspace;
+    reinterpret_cast<Columns*>(workspace + places_.columns)->part = {};
+    for (int d = n.first(); d < kChannels; ++d) {
+      if (methods_[d] == Method::sweep) new (workspace + places_.sweep_plans[d]) SweepPlan{};
+    }
+  }
   Box box = tile.box;
   const Loop images = {box[kImages].count, n.in_step(kImages), n.out_step(kImages)};
   if (!segments_) return Job(*this, tile, box, images).run();

@@ -23,12 +23,12 @@ void TiledKernel::set_extent(int dimension, Index outputs) {
       dimension == kChannels ? size / extents_[dimension] : ceil_div(size, extents_[dimension]);
 }
 
-void TiledKernel::cut_in_order(Index bytes, int innermost, Index least) {
+void TiledKernel::cut_in_order(Index bytes, int innermost, Index multiple) {
   for (int d = kImages; d <= innermost; ++d) {
     const Axis& axis = nest_[d];
     const Index moved = nest_.in_step(d) * ceil_div(axis.size, axis.output_size);
     const Index fit = bytes / larger(moved, nest_.out_step(d));
-    set_extent(d, d == innermost ? larger(fit, least) : fit);
+    set_extent(d, d == innermost ? round_up(larger<Index>(fit, 1), multiple) : fit);
     if (fit > 0) return;
   }
 }

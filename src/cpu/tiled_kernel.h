@@ -50,8 +50,8 @@ class TiledKernel : public Kernel {
   /// The last tile has what is left; of the channels, it has that as well as a whole extent.
   void set_extent(int dimension, Index outputs);
   /// Cuts tiles that are contiguous in memory and move about `bytes`, splitting no dimension inside
-  /// `innermost` and leaving at least `least` outputs on that one.
-  void cut_in_order(Index bytes, int innermost, Index least);
+  /// `innermost` and that one only at a `multiple`.
+  void cut_in_order(Index bytes, int innermost, Index multiple);
 
   /// For a tile whose positions count from the input's byte `origin`.
   [[nodiscard]] Context context_at(const Operands& operands, Index origin) const {

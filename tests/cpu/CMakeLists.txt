@@ -1,1 +1,2 @@
-nnpool_add_test(cpu_test SOURCES random_layers_test.cc LIBRARIES nnpool_test_support)
+nnpool_add_test(cpu_test SOURCES arithmetic_test.cc nan_test.cc random_layers_test.cc
+                LIBRARIES nnpool_test_support)

@@ -1,8 +1,10 @@
 // Every instruction set against the recorded vectors, and against the reference on random layers.
 // `--gtest_random_seed=N` draws other layers, and NNPOOL_TEST_LAYERS sets how many.
 #include <cstdlib>
+#include <set>
+#include <utility>
 
-#include "core/numbers.h"
+#include "core/geometry.h"
 #include "cpu/harness.h"
 #include "support/vectors.h"
 
@@ -47,6 +49,49 @@ TEST_P(Layers, SmallRandomOnesMatchTheReference) {
 
 TEST_P(Layers, RandomOnesOfManyTilesMatchTheReference) {
   check_random_layers(GetParam(), layer_count() / 15, 200000);
+}
+
+/// Square windows of the sizes that have kernels of their own, and their neighbours.
+Pooling network_layer(Random& random, Index most_elements) {
+  for (;;) {
+    Options options;
+    options.reduction = random.pick({Reduction::max, Reduction::average});
+    options.like = random.pick({Runtime::none, Runtime::tflite, Runtime::torch});
+    const auto [window, stride] = random.pick<std::pair<Index, Index>>(
+        {{2, 2}, {3, 2}, {3, 1}, {2, 1}, {4, 4}, {5, 1}, {5, 3}, {9, 1}, {12, 12}, {40, 40}});
+    options.kernel = {random.one_in(6) ? 1 : window, window};
+    options.stride = stride;
+    options.padding = random.pick<Padding>({0, window / 2, Padding::same_upper});
+    options.ceil_mode = random.one_in(3);
+    const Type type =
+        random.pick({Type::f32, Type::f32, Type::f16, Type::bf16, Type::u8, Type::s8, Type::s16});
+    if (!is_float(type)) options.zero_point = random.pick({0, 100});
+    const Index batch = random.between(1, 2);
+    const Index channels = random.pick<Index>({1, 2, 3, 5, 8, 17, 24, 32, 72, 130, 300, 1100});
+    const Index height = random.between(1, random.pick<Index>({3, 20, 100}));
+    const Index width = random.between(1, random.pick<Index>({20, 70, 140, 70000}));
+    const Tensor tensor = random.one_in(2) ? Tensor{type, "nhwc", {batch, height, width, channels}}
+                                           : Tensor{type, "nchw", {batch, channels, height, width}};
+    Pooling pooling;
+    if (resolve(tensor, options, pooling).ok() && input_count(pooling) <= most_elements &&
+        output_count(pooling) * most_cells(pooling) <= 10 * most_elements) {
+      return pooling;
+    }
+  }
+}
+
+TEST_P(Layers, ThoseOfNetworksMatchTheReferenceOnEveryKernel) {
+  Random random(GTEST_FLAG_GET(random_seed));
+  std::set<std::string> kernels;
+  for (int i = 0; i < layer_count() / 2; ++i) {
+    const Plan layer = plan(network_layer(random, i % 8 == 0 ? 300000 : 8000));
+    kernels.insert(layer.kernel());
+    ASSERT_TRUE(keeps_promise(layer, random_input(random, layer.pooling()), random));
+  }
+  for (const char* kernel : {"pixels", "pixels, unrolled", "planes", "separable",
+                             "separable, turned", "separable, spans"}) {
+    EXPECT_EQ(kernels.count(kernel), 1U) << kernel;
+  }
 }
 
 }  // namespace

@@ -2,114 +2,93 @@
 #ifndef NNPOOL_CPU_VECTOR_FLOAT_TOTALS_H_
 #define NNPOOL_CPU_VECTOR_FLOAT_TOTALS_H_
 
-#include <hwy/contrib/math/math-inl.h>
-
+#include "cpu/vector/power.h"
 #include "cpu/vector/reals.h"
 #include "cpu/vector/reduction.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
 
-/// `std::pow(base, exponent)` for a positive exponent, to about 1e-13.
-HWY_NOINLINE inline Vector<double> power(Vector<double> base, double exponent) {
-  const Tag<double> d;
-  if (exponent <= 1024 && static_cast<int>(exponent) == exponent) {
-    Vector<double> product = splat<double>(1);
-    for (int rest = static_cast<int>(exponent); rest != 0; rest /= 2) {
-      if (rest % 2 != 0) product = hn::Mul(product, base);
-      base = hn::Mul(base, base);
-    }
-    return product;
-  }
-  const Vector<double> magnitude = hn::Abs(base);
-  const Vector<double> logarithm = hn::Mul(hn::Log(d, magnitude), splat<double>(exponent));
-  // Highway's Exp holds up to 706, so take the square of the root.
-  const Vector<double> half = hn::Mul(logarithm, splat<double>(0.5));
-  const Vector<double> root = hn::Exp(d, hn::Min(half, splat<double>(700)));
-  const Vector<double> result =
-      hn::IfThenElse(hn::Gt(base, hn::Zero(d)), hn::Mul(root, root),
-                     splat<double>(std::numeric_limits<double>::quiet_NaN()));
-  const auto own_power =
-      hn::Or(hn::Eq(magnitude, hn::Zero(d)), hn::Eq(magnitude, splat<double>(kInfinity)));
-  return hn::IfThenElse(own_power, magnitude, result);
-}
-
 /// What a cell adds to the total.
 enum class Term { plain, magnitude, square, power };
+
+template <typename T>
+using PowerFor = Power<std::is_same_v<T, double>>;
 
 template <typename T, typename Real, Term kTerm>
 class TermFold : public Adding<Real> {
  public:
   static constexpr Index kCellBytes = sizeof(T);
 
-  HWY_INLINE explicit TermFold(const Context& context) : pooling_(context.constants->pooling) {}
+  HWY_INLINE explicit TermFold(const Context& context)
+      : power_(context.constants->pooling.p),
+        keeps_sign_(context.constants->pooling.arithmetic == Arithmetic::signed_powers) {}
 
   HWY_INLINE Vector<Real> load(const uint8_t* cells) const {
     const Vector<Real> x = load_real<T>(Tag<Real>(), cells);
-    if constexpr (kTerm == Term::power) {
-      return power(pooling_.arithmetic == Arithmetic::signed_powers ? x : hn::Abs(x), pooling_.p);
-    }
+    if constexpr (kTerm == Term::power) return power_(keeps_sign_ ? x : hn::Abs(x));
     if constexpr (kTerm == Term::square) return hn::Mul(x, x);
     return kTerm == Term::magnitude ? hn::Abs(x) : x;
   }
 
  private:
-  const Pooling& pooling_;
+  PowerFor<T> power_;
+  bool keeps_sign_;
 };
 
-/// The finish of a sum or an average. It truly divides: a reciprocal would make the mean of 1, 2
-/// and 2 one unit too large.
+/// The finish of a sum, whose divisor is 1, or of an average.
 template <typename T, typename Real>
-class MeanFinish : public Dividing<Real> {
+class MeanFinish {
  public:
+  using Scale = Reciprocal<Real>;
   static constexpr Index kOutputBytes = sizeof(T);
 
   HWY_INLINE explicit MeanFinish(const Context& context)
-      : Dividing<Real>(*context.constants),
-        clamp_(*context.constants),
-        divides_(context.constants->counts) {}
+      : divisors_(*context.constants), clamp_(*context.constants) {}
 
-  [[nodiscard]] HWY_INLINE Vector<Real> result(Vector<Real> total, Vector<Real> divisor) const {
-    return clamp_(HWY_LIKELY(divides_) ? hn::Div(total, divisor) : total);
+  template <typename Counted>
+  [[nodiscard]] HWY_INLINE Scale prepare(Counted counted) const {
+    return Scale::of(divisors_(counted));
   }
-  HWY_INLINE void store(Vector<Real> total, Vector<Real> divisor, uint8_t* to) const {
-    store_real<T>(result(total, divisor), Tag<Real>(), to);
+  HWY_INLINE void store(Vector<Real> total, Scale scale, uint8_t* to) const {
+    store_mean(scale.times(total), to);
+  }
+
+ protected:
+  HWY_INLINE void store_mean(Vector<Real> mean, uint8_t* to) const {
+    store_real<T>(clamp_(mean), Tag<Real>(), to);
   }
 
  private:
+  Divisors<Real> divisors_;
   Clamp<Real> clamp_;
-  bool divides_;
 };
 
-/// The finish of L2 and Lp.
+/// The finish of L2 and Lp. With totals in f32, the power is 1 or 2.
 template <typename T, typename Real>
-class NormFinish : public Dividing<Real> {
+class NormFinish : public MeanFinish<T, Real> {
  public:
-  static constexpr Index kOutputBytes = sizeof(T);
-
   HWY_INLINE explicit NormFinish(const Context& context)
-      : Dividing<Real>(*context.constants),
+      : MeanFinish<T, Real>(context),
         gain_(splat<Real>(context.constants->gain)),
-        clamp_(*context.constants),
-        p_(context.constants->pooling.reduction == Reduction::l2 ? 2
-                                                                 : context.constants->pooling.p),
-        divides_(context.constants->counts) {}
+        root_(1 / context.constants->pooling.p),
+        squares_(context.constants->pooling.reduction == Reduction::l2 ||
+                 context.constants->pooling.p == 2) {}
 
-  HWY_INLINE void store(Vector<Real> total, Vector<Real> divisor, uint8_t* to) const {
-    if (divides_) total = hn::Div(hn::Mul(total, gain_), divisor);
-    if (p_ == 2) {
-      total = hn::Sqrt(total);
+  HWY_INLINE void store(Vector<Real> total, Reciprocal<Real> scale, uint8_t* to) const {
+    Vector<Real> mean = hn::Mul(scale.times(total), gain_);
+    if (squares_) {
+      mean = hn::Sqrt(mean);
     } else if constexpr (std::is_same_v<Real, double>) {
-      total = power(total, 1 / p_);
+      mean = root_(mean);
     }
-    store_real<T>(clamp_(total), Tag<Real>(), to);
+    this->store_mean(mean, to);
   }
 
  private:
   Vector<Real> gain_;
-  Clamp<Real> clamp_;
-  double p_;
-  bool divides_;
+  PowerFor<T> root_;
+  bool squares_;
 };
 
 }  // namespace nnpool::cpu::NNPOOL_TARGET

@@ -73,7 +73,7 @@ class WinnerFold : public Winners<RealFor<T>> {
 
 /// Partials come in any order, so their positions break ties.
 template <typename Real>
-class WinnerPartials : public Winners<Real>, public Unscaled {
+class WinnerPartials : public Winners<Real>, public Unscaled, public Carrying {
   using Base = Winners<Real>;
   using Positions = Tag<typename Base::Position>;
 
@@ -92,6 +92,10 @@ class WinnerPartials : public Winners<Real>, public Unscaled {
   HWY_INLINE void store(Value v, Scale /*scale*/, uint8_t* to) const {
     NNPOOL_TARGET::store(v.value, Tag<Real>(), to);
     NNPOOL_TARGET::store(v.position, Positions(), to + offset_);
+  }
+
+  HWY_INLINE void store_after(const uint8_t* earlier, Value v, Scale scale, uint8_t* to) const {
+    store(combine(load(earlier), v), scale, to);
   }
 
   static HWY_INLINE Value combine(Value a, Value b) {

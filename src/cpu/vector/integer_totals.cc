@@ -1,7 +1,7 @@
 #include "cpu/vector/integer_totals.h"
 
 #include "core/geometry.h"
-#include "cpu/vector/byte_average.h"
+#include "cpu/vector/byte_totals.h"
 #include "cpu/vector/families.h"
 #include "cpu/vector/tables.h"
 
@@ -19,12 +19,29 @@ constexpr Routines kExtreme =
             RequantizedExtremeFinish<T>>();
 
 template <typename T>
+using NarrowFold = CenteredFold<T, Adding<float>>;
+
+template <typename T>
+void add_bytes(const Context& context, const Block& block) {
+  if (block.line >= ByteFold<T>::kLanes)
+    return fold_direct<ByteFold<T>, ByteWidening<T>>(context, block);
+  fold_direct<NarrowFold<T>, Partials<Adding<float>>>(context, block);
+}
+
+/// Bytes are added in 16-bit lanes in the first pass, which reads the most.
+template <typename T>
+constexpr Routines adding_bytes(Routines routines) {
+  if constexpr (sizeof(T) == 1) routines.from_cells.direct = add_bytes<T>;
+  return routines;
+}
+
+template <typename T>
 constexpr Routines kAverage =
-    unrolled<CenteredFold<T, Adding<float>>, Partials<Adding<float>>, AverageFinish<T, float>>();
+    adding_bytes<T>(unrolled<NarrowFold<T>, Partials<Adding<float>>, AverageFinish<T, float>>());
 
 template <typename T>
 constexpr Routines kSum =
-    fused<CenteredFold<T, Adding<float>>, Partials<Adding<float>>, SumFinish<float>>();
+    adding_bytes<T>(fused<NarrowFold<T>, Partials<Adding<float>>, SumFinish<float>>());
 
 /// Whether `ByteAverageFinish` has the layer's rules.
 bool is_plain_average(const Pooling& pooling) {

@@ -34,6 +34,11 @@ class CenteredFold : public Combining {
 template <typename T, typename Real>
 class Requantizer {
  public:
+  struct Scale {
+    Reciprocal<Real> reciprocal;
+    Vector<Real> origins;
+  };
+
   HWY_INLINE explicit Requantizer(const Constants& constants)
       : gain_(splat<Real>(constants.gain)),
         origin_(splat<Real>(rounding_origin(constants.pooling))),
@@ -46,15 +51,31 @@ class Requantizer {
         to_even_(constants.pooling.rounding == Rounding::half_even ||
                  constants.pooling.rounding == Rounding::half_even_centered) {}
 
-  HWY_INLINE void store(Vector<Real> total, Vector<Real> divisor, uint8_t* to) const {
-    const Vector<Real> numerator = hn::Add(hn::Mul(total, gain_), hn::Mul(divisor, origin_));
-    const Vector<Real> value = hn::Div(numerator, divisor);
+  [[nodiscard]] HWY_INLINE Scale prepare(Vector<Real> divisor) const {
+    return {Reciprocal<Real>::of(divisor), hn::Mul(divisor, origin_)};
+  }
+
+  HWY_INLINE void store(Vector<Real> total, const Scale& scale, uint8_t* to) const {
+    store_value(scale.reciprocal.times(hn::Add(rescaled(total), scale.origins)), to);
+  }
+
+  /// For a divisor of 1.
+  HWY_INLINE void store(Vector<Real> centered, uint8_t* to) const {
+    store_value(hn::Add(rescaled(centered), origin_), to);
+  }
+
+ private:
+  /// Only doubles serve layers that rescale.
+  [[nodiscard]] HWY_INLINE Vector<Real> rescaled(Vector<Real> total) const {
+    return sizeof(Real) == 8 ? hn::Mul(total, gain_) : total;
+  }
+
+  HWY_INLINE void store_value(Vector<Real> value, uint8_t* to) const {
     const Vector<Real> ready = to_even_ ? hn::Add(hn::Round(value), rest_)
                                         : hn::Add(value, hn::CopySignToAbs(nudge_, value));
     store_real<T>(clamp_(ready), Tag<Real>(), to);
   }
 
- private:
   Vector<Real> gain_;
   Vector<Real> origin_;
   Vector<Real> rest_;
@@ -66,11 +87,11 @@ class Requantizer {
 template <typename T, typename Real>
 class AverageFinish {
  public:
-  using Scale = Vector<Real>;
+  using Scale = typename Requantizer<T, Real>::Scale;
   static constexpr Index kOutputBytes = sizeof(T);
 
   HWY_INLINE explicit AverageFinish(const Context& context)
-      : dividing_(*context.constants),
+      : divisors_(*context.constants),
         requantizer_(*context.constants),
         constants_(*context.constants),
         shifts_(constants_.pooling.output_shift != 0) {}
@@ -78,19 +99,22 @@ class AverageFinish {
   /// `shifted_divisor`, with the shift of the total moved into the divisor.
   template <typename Counted>
   [[nodiscard]] HWY_INLINE Scale prepare(Counted counted) const {
-    const Scale divisor = dividing_.prepare(counted);
-    if (HWY_LIKELY(!shifts_)) return divisor;
-    const Scale exact = hn::Mul(divisor, splat<Real>(constants_.shift_down));
-    if (constants_.pooling.arithmetic != Arithmetic::shifted_divisor) return exact;
-    return hn::IfThenElse(hn::Lt(exact, splat<Real>(1)), exact, hn::Floor(exact));
+    Vector<Real> divisor = divisors_(counted);
+    if (HWY_UNLIKELY(shifts_)) {
+      divisor = hn::Mul(divisor, splat<Real>(constants_.shift_down));
+      if (constants_.pooling.arithmetic == Arithmetic::shifted_divisor) {
+        divisor = hn::IfThenElse(hn::Lt(divisor, splat<Real>(1)), divisor, hn::Floor(divisor));
+      }
+    }
+    return requantizer_.prepare(divisor);
   }
 
-  HWY_INLINE void store(Vector<Real> total, Scale divisor, uint8_t* to) const {
-    requantizer_.store(total, divisor, to);
+  HWY_INLINE void store(Vector<Real> total, const Scale& scale, uint8_t* to) const {
+    requantizer_.store(total, scale, to);
   }
 
  private:
-  Dividing<Real> dividing_;
+  Divisors<Real> divisors_;
   Requantizer<T, Real> requantizer_;
   const Constants& constants_;
   bool shifts_;
@@ -123,14 +147,20 @@ class SumFinish {
 };
 
 template <typename T>
-class RootFinish : public Dividing<double> {
+class RootFinish {
  public:
+  using Scale = Vector<double>;
   static constexpr Index kOutputBytes = sizeof(T);
 
   HWY_INLINE explicit RootFinish(const Context& context)
-      : Dividing<double>(*context.constants),
+      : divisors_(*context.constants),
         requantizer_(*context.constants),
         pooling_(context.constants->pooling) {}
+
+  template <typename Counted>
+  [[nodiscard]] HWY_INLINE Scale prepare(Counted counted) const {
+    return divisors_(counted);
+  }
 
   HWY_INLINE void store(Vector<double> squares, Scale divisor, uint8_t* to) const {
     // A root is at least 1 / (8 * divisor * root) from a half, which a double tells apart only up
@@ -139,7 +169,7 @@ class RootFinish : public Dividing<double> {
     if (HWY_UNLIKELY(!hn::AllTrue(Tag<double>(), hn::Lt(divisor, splat<double>(kMostDivisor))))) {
       return store_each(squares, divisor, to);
     }
-    requantizer_.store(hn::Sqrt(hn::Div(squares, divisor)), splat<double>(1), to);
+    requantizer_.store(hn::Sqrt(hn::Div(squares, divisor)), to);
   }
 
  private:
@@ -150,7 +180,8 @@ class RootFinish : public Dividing<double> {
     hn::StoreU(divisor, Tag<double>(), divisors);
     for (Index i = 0; i < kLanesOf<double>; ++i) {
       // Lanes past the end of a line hold anything.
-      const bool real = totals[i] >= 0 && totals[i] <= 0x1p53 && divisors[i] >= 1;
+      const bool real =
+          totals[i] >= 0 && totals[i] <= 0x1p53 && divisors[i] >= 1 && divisors[i] <= 0x1p53;
       const auto root = static_cast<T>(real ? finish_l2(pooling_, static_cast<int64_t>(totals[i]),
                                                         static_cast<int64_t>(divisors[i]))
                                             : 0);
@@ -158,6 +189,7 @@ class RootFinish : public Dividing<double> {
     }
   }
 
+  Divisors<double> divisors_;
   Requantizer<T, double> requantizer_;
   const Pooling& pooling_;
 };
@@ -173,7 +205,7 @@ class RequantizedExtremeFinish : public Unscaled {
                                       std::numeric_limits<T>::max() - zero_point(context)}) {}
 
   HWY_INLINE void store(Vector<double> centered, Scale /*scale*/, uint8_t* to) const {
-    requantizer_.store(to_type_(centered), splat<double>(1), to);
+    requantizer_.store(to_type_(centered), to);
   }
 
  private:

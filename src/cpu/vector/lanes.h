@@ -33,6 +33,8 @@ using Mask = hn::Mask<Tag<T>>;
 template <typename T>
 inline constexpr Index kLanesOf = hn::MaxLanes(Tag<T>());
 
+inline constexpr bool kFusesMultiplyAdd = HWY_TARGET != HWY_SSE4;
+
 template <typename T, typename From>
 HWY_INLINE Vector<T> splat(From value) {
   return hn::Set(Tag<T>(), static_cast<T>(value));
@@ -144,6 +146,39 @@ HWY_INLINE V reorder(V v) {
   return v;
 }
 #endif
+
+/// The blocks of 16 bytes that start `kBlocks` blocks into `low` and go on into `high`.
+template <int kBlocks, class V>
+HWY_INLINE V blocks_from(V low, V high) {
+  if constexpr (kBlocks == 0) return low;
+  if constexpr (kBlocks * 16 == sizeof(V)) return high;
+  const hn::DFromV<V> d;
+#if HWY_TARGET == HWY_AVX3
+  const Tag<uint64_t> words;
+  const Vector<uint64_t> joined = {
+      _mm512_alignr_epi64(hn::BitCast(words, high).raw, hn::BitCast(words, low).raw, 2 * kBlocks)};
+  return hn::BitCast(d, joined);
+#else
+  return hn::ConcatLowerUpper(d, high, low);
+#endif
+}
+
+/// The lanes that start `kLanes` into `low` and go on into `high`.
+template <int kLanes, class V>
+HWY_INLINE V lanes_from(V low, V high) {
+  constexpr int kBytes = kLanes * sizeof(hn::TFromV<V>);
+  return hn::CombineShiftRightBytes<kBytes % 16>(hn::DFromV<V>(),
+                                                 blocks_from<kBytes / 16 + 1>(low, high),
+                                                 blocks_from<kBytes / 16>(low, high));
+}
+
+/// Hides where a pointer came from. The compiler then addresses a grid of cells as row pointers
+/// plus column offsets, instead of keeping an offset for each cell on the stack.
+template <typename T>
+HWY_INLINE T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
 
 // Conversions between f32 and the bits of f16. Without F16C, Highway 1.0.3 mishandles infinities
 // and truncates.

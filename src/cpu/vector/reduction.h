@@ -56,10 +56,14 @@ struct Unscaled {
   }
 };
 
+/// The base of a finish that writes partials. `store_after(earlier, value, scale, output)` folds in
+/// the partials at `earlier` as it does so.
+struct Carrying {};
+
 /// Values in memory just as they are in registers: both the fold over partials and the finish that
 /// writes them.
 template <class Combining>
-struct Partials : Combining, Unscaled {
+struct Partials : Combining, Unscaled, Carrying {
   using Lane = typename Combining::Lane;
   static constexpr Index kCellBytes = sizeof(Lane);
   static constexpr Index kOutputBytes = sizeof(Lane);
@@ -70,6 +74,10 @@ struct Partials : Combining, Unscaled {
   }
   static HWY_INLINE void store(Vector<Lane> v, Scale /*scale*/, uint8_t* to) {
     NNPOOL_TARGET::store(v, Tag<Lane>(), to);
+  }
+  static HWY_INLINE void store_after(const uint8_t* earlier, Vector<Lane> v, Scale scale,
+                                     uint8_t* to) {
+    store(Combining::combine(load(earlier), v), scale, to);
   }
 };
 
@@ -93,18 +101,37 @@ class Clamp {
   bool needed_;
 };
 
-/// The base of a finish that divides: `divisor_for`, on lanes of float or double.
+/// Division by a whole number, or by one scaled by a power of two. A division is slow, and a plain
+/// reciprocal would make the mean of 1, 2 and 2 one unit too large. A reciprocal in two parts is
+/// good to 2^-45 in f32, and so gives the correctly rounded quotient for divisors below 2^20.
 template <typename Real>
-class Dividing {
- public:
-  using Scale = Vector<Real>;
+struct Reciprocal {
+  /// Both parts are positive, so that an infinite total stays infinite. Without fused
+  /// multiply-add, `high` is the divisor itself.
+  Vector<Real> high;
+  Vector<Real> low;
 
-  HWY_INLINE explicit Dividing(const Constants& constants)
-      : limit_(constants.divisors.low > 0, constants.divisors) {}
-  [[nodiscard]] HWY_INLINE Scale prepare(Vector<Real> counted) const { return limit_(counted); }
-  [[nodiscard]] HWY_INLINE Scale prepare(Index counted) const {
-    return limit_(splat<Real>(counted));
+  static HWY_INLINE Reciprocal of(Vector<Real> divisor) {
+    if constexpr (!kFusesMultiplyAdd) return {divisor, divisor};
+    const Vector<Real> one = splat<Real>(1);
+    const Vector<Real> near = hn::Div(one, divisor);
+    const Vector<Real> below =
+        hn::Mul(near, splat<Real>(1 - 2 * std::numeric_limits<Real>::epsilon()));
+    return {below, hn::Mul(hn::NegMulAdd(below, divisor, one), near)};
   }
+
+  [[nodiscard]] HWY_INLINE Vector<Real> times(Vector<Real> total) const {
+    return kFusesMultiplyAdd ? hn::MulAdd(total, high, hn::Mul(total, low)) : hn::Div(total, high);
+  }
+};
+
+/// `divisor_for`, on lanes of float or double.
+template <typename Real>
+class Divisors {
+ public:
+  HWY_INLINE explicit Divisors(const Constants& constants) : limit_(true, constants.divisors) {}
+  HWY_INLINE Vector<Real> operator()(Vector<Real> counted) const { return limit_(counted); }
+  HWY_INLINE Vector<Real> operator()(Index counted) const { return limit_(splat<Real>(counted)); }
 
  private:
   Clamp<Real> limit_;

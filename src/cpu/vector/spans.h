@@ -43,50 +43,83 @@ typename Fold::Value fold_halves(const Fold& fold, const uint8_t* in, Index vect
       first, fold_halves(fold, in + half * Fold::kLanes * Fold::kCellBytes, vectors - half));
 }
 
+/// Folds the lanes of each of two vectors in neighbouring pairs, into one vector.
+template <class Fold, class V>
+HWY_INLINE V fold_pairs(V low, V high) {
+  return reorder(
+      Fold::combine(alternate_lanes<false>(low, high), alternate_lanes<true>(low, high)));
+}
+
 /// Each window is folded to one vector. A vector's worth of those then fold to one value each in a
 /// tree, which costs a few shuffles for a window instead of a few for each halving of it.
 template <class Fold>
 void fold_spans(const Context& context, const Spans& given) {
   using Lane = typename Fold::Lane;
   constexpr Index kLanes = Fold::kLanes;
+  constexpr int kTogether = kLanes < kWays ? kLanes : kWays;
   const Spans spans = given;
   const Fold fold(context);
-  const Index vectors = spans.cells / kLanes;
-  const Index rest = spans.cells % kLanes;
+  // The last vector ends with the window, and only its fresh lanes count.
+  const Index vectors = (spans.cells - 1) / kLanes;
   const Index last = (spans.cells - kLanes) * Fold::kCellBytes;
-  const Mask<Lane> fresh = hn::Not(hn::FirstN(Tag<Lane>(), kLanes - rest));
+  const Mask<Lane> fresh = hn::Not(hn::FirstN(Tag<Lane>(), (vectors + 1) * kLanes - spans.cells));
 
-  Vector<Lane> totals[kLanes];
-  uint8_t* outputs[kLanes];
-  Index held = 0;
-  for (Index row = 0; row < spans.rows.count; ++row) {
-    for (Index pixel = 0; pixel < spans.pixels.count; ++pixel) {
-      const uint8_t* in = spans.in + row * spans.rows.in_step + pixel * spans.pixels.in_step;
-      Vector<Lane> total = HWY_LIKELY(vectors <= kWays * kSpanChain)
-                               ? fold_chain(fold, in, vectors)
-                               : fold_halves(fold, in, vectors);
-      if (rest != 0) total = fold.combine(total, fold.keep(fresh, fold.load(in + last)));
-      totals[held] = total;
-      outputs[held++] = spans.out + row * spans.rows.out_step + pixel * spans.pixels.out_step;
-      if (held < kLanes && (row + 1 < spans.rows.count || pixel + 1 < spans.pixels.count)) continue;
-
-      for (Index i = held; i < kLanes; ++i) totals[i] = total;
+  // Folds the first `count` of `kTogether` windows to one vector. Short ones go side by side.
+  const auto fold_some = [&](const uint8_t* in, Index count) NNPOOL_INLINE_LAMBDA {
+    const Index step = spans.pixels.in_step;
+    Vector<Lane> totals[kTogether];
+    if (count >= kTogether && vectors < 2 * kWays) {
       NNPOOL_UNROLL
-      for (Index pairs = kLanes / 2; pairs > 0; pairs /= 2) {
-        _Pragma("GCC unroll 4") for (Index i = 0; i < pairs; ++i) {
-          totals[i] =
-              reorder(fold.combine(alternate_lanes<false>(totals[2 * i], totals[2 * i + 1]),
-                                   alternate_lanes<true>(totals[2 * i], totals[2 * i + 1])));
-        }
+      for (int i = 0; i < kTogether; ++i)
+        totals[i] = fold.keep(fresh, fold.load(in + i * step + last));
+      for (Index left = vectors; left > 0; --left, in += kLanes * Fold::kCellBytes) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < kTogether; ++i)
+          totals[i] = fold.combine(totals[i], fold.load(in + i * step));
       }
-      if (held == kLanes && outputs[kLanes - 1] - outputs[0] == (kLanes - 1) * sizeof(Lane)) {
-        store(totals[0], Tag<Lane>(), outputs[0]);
-      } else {
-        Lane results[kLanes];
-        hn::StoreU(totals[0], Tag<Lane>(), results);
-        for (Index i = 0; i < held; ++i) __builtin_memcpy(outputs[i], results + i, sizeof(Lane));
+    } else {
+      Vector<Lane> apart[kTogether];
+      for (int i = 0; i < kTogether; ++i) {
+        apart[i] = i < count ? fold.keep(fresh, fold.load(in + i * step + last)) : fold.identity();
+        if (i >= count || vectors == 0) continue;
+        const Vector<Lane> rest = vectors <= kWays * kSpanChain
+                                      ? fold_chain(fold, in + i * step, vectors)
+                                      : fold_halves(fold, in + i * step, vectors);
+        apart[i] = fold.combine(apart[i], rest);
       }
-      held = 0;
+      NNPOOL_UNROLL
+      for (int i = 0; i < kTogether; ++i) totals[i] = apart[i];
+    }
+    const Vector<Lane> first = fold_pairs<Fold>(totals[0], totals[1]);
+    if constexpr (kTogether == 2) return first;
+    return fold_pairs<Fold>(first, fold_pairs<Fold>(totals[kTogether - 2], totals[kTogether - 1]));
+  };
+
+  for (Index row = 0; row < spans.rows.count; ++row) {
+    for (Index pixel = 0; pixel < spans.pixels.count; pixel += kLanes) {
+      const uint8_t* in = spans.in + row * spans.rows.in_step + pixel * spans.pixels.in_step;
+      const Index count = smaller(kLanes, spans.pixels.count - pixel);
+      Vector<Lane> totals[kLanes / kTogether];
+      for (Index i = 0; i < kLanes; i += kTogether) {
+        totals[i / kTogether] =
+            i < count ? fold_some(in + i * spans.pixels.in_step, count - i) : fold.identity();
+      }
+      NNPOOL_UNROLL
+      for (Index pairs = kLanes / kTogether / 2; pairs > 0; pairs /= 2) {
+        NNPOOL_UNROLL
+        for (Index i = 0; i < pairs; ++i)
+          totals[i] = fold_pairs<Fold>(totals[2 * i], totals[2 * i + 1]);
+      }
+      uint8_t* out = spans.out + row * spans.rows.out_step + pixel * spans.pixels.out_step;
+      if (count == kLanes && spans.pixels.out_step == sizeof(Lane)) {
+        store(totals[0], Tag<Lane>(), out);
+        continue;
+      }
+      Lane results[kLanes];
+      hn::StoreU(totals[0], Tag<Lane>(), results);
+      for (Index i = 0; i < count; ++i) {
+        __builtin_memcpy(out + i * spans.pixels.out_step, results + i, sizeof(Lane));
+      }
     }
   }
 }

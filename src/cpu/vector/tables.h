@@ -29,6 +29,8 @@ constexpr Routines general() {
   routines.lanes = Fold::kLanes;
   routines.partial_bytes = sizeof(Bits);
   routines.cells_are_partials = std::is_same_v<Fold, Partial>;
+  routines.partials_are_outputs =
+      routines.cells_are_partials && std::is_base_of_v<Unscaled, Finish>;
   routines.from_cells = axis_routines<Fold, Partial>();
   routines.from_partials = axis_routines<Partial, Partial>();
   routines.to_lanes = transpose<Bits, true>;
@@ -55,9 +57,9 @@ constexpr Routines with_small_pixels(Routines routines,
 }
 
 template <class Fold, class Finish, int... kWindows>
-constexpr Routines with_small_planes(Routines routines,
-                                     std::integer_sequence<int, kWindows...> /*windows*/) {
-  ((routines.small_planes[kWindows] = fold_planes<Fold, Finish, kWindows>), ...);
+constexpr Routines with_planes(Routines routines,
+                               std::integer_sequence<int, kWindows...> /*windows*/) {
+  ((routines.planes[kWindows] = fold_planes<Fold, Finish, kWindows>), ...);
   return routines;
 }
 
@@ -77,7 +79,7 @@ template <class Fold, class Partial, class Finish>
 constexpr Routines unrolled() {
   const Routines pixels =
       with_small_pixels<Fold, Finish>(general<Fold, Partial, Finish>(), SmallWindows());
-  return with_small_planes<Fold, Finish>(pixels, SmallWindows());
+  return with_planes<Fold, Finish>(pixels, std::make_integer_sequence<int, kRowWindowCount>());
 }
 
 }  // namespace nnpool::cpu::NNPOOL_TARGET

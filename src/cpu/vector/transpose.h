@@ -3,9 +3,7 @@
 #ifndef NNPOOL_CPU_VECTOR_TRANSPOSE_H_
 #define NNPOOL_CPU_VECTOR_TRANSPOSE_H_
 
-#include "core/numbers.h"
-#include "cpu/routines.h"
-#include "cpu/vector/lanes.h"
+#include "cpu/vector/lines.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
@@ -57,29 +55,28 @@ void transpose(const uint8_t* in, uint8_t* out, Matrix matrix) {
   constexpr Index kBytes = sizeof(T);
   const Tag<T> d;
   const Index lane_pitch = matrix.rows * kBytes;
-  const Index last = larger<Index>(matrix.columns - kSide, 0);
   for (Index row = 0; row < matrix.rows; row += kLanesOf<T>) {
-    for (Index next = 0; next < matrix.columns; next += kSide) {
-      const Index column = smaller(next, last);
+    for_each_step<kSide>(0, matrix.columns, [&](Index column) NNPOOL_INLINE_LAMBDA {
       const Index in_rows = row * matrix.pitch + column * kBytes;
       const Index in_lanes = column * lane_pitch + row * kBytes;
+      const uint8_t* const from = opaque(in + (kToLanes ? in_rows : in_lanes));
+      uint8_t* const to = opaque(out + (kToLanes ? in_lanes : in_rows));
       Vector<T> vectors[kSide];
       NNPOOL_UNROLL
       for (int i = 0; i < kSide; ++i) {
-        vectors[i] = kToLanes
-                         ? load_blocks(d, in + in_rows + i * matrix.pitch, kSide * matrix.pitch)
-                         : load(d, in + in_lanes + i * lane_pitch);
+        vectors[i] = kToLanes ? load_blocks(d, from + i * matrix.pitch, kSide * matrix.pitch)
+                              : load(d, from + i * lane_pitch);
       }
       transpose_blocks<T>(vectors);
       NNPOOL_UNROLL
       for (int i = 0; i < kSide; ++i) {
         if (kToLanes) {
-          store(vectors[i], d, out + in_lanes + i * lane_pitch);
+          store(vectors[i], d, to + i * lane_pitch);
         } else {
-          store_blocks(vectors[i], d, out + in_rows + i * matrix.pitch, kSide * matrix.pitch);
+          store_blocks(vectors[i], d, to + i * matrix.pitch, kSide * matrix.pitch);
         }
       }
-    }
+    });
   }
 }
 
