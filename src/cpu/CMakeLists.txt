@@ -33,6 +33,11 @@ foreach(target IN LISTS NNPOOL_CPU_TARGETS)
   if(DEFINED highway_${target})
     target_compile_definitions(${objects} PRIVATE HWY_BASELINE_TARGETS=${highway_${target}})
   endif()
+  if(target STREQUAL "neon" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Highway 1.0.3 marks its NEON functions +crypto, and GCC inlines them only into others that are.
+    # Nothing calls those instructions, so processors without them are safe.
+    target_compile_options(${objects} PRIVATE -march=armv8-a+crypto)
+  endif()
   # The loops are unrolled by hand; -O3 only makes them larger and slower to compile.
   target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O2>)
   # With partial redundancy elimination, GCC keeps two copies of each integer total in a loop.
