@@ -156,19 +156,19 @@ nb::dict from_call(const pt::Call& call) {
 struct StepWriter {
   nb::dict step;
 
-  void operator()(const pt::Cast& cast) {
+  void operator()(const pt::Cast& cast) const {
     step["step"] = "cast";
     step["type"] = name(kTypeNames, cast.type);
     step["add"] = cast.offset;
   }
-  void operator()(const pt::Absolute& /*absolute*/) { step["step"] = "abs"; }
-  void operator()(const pt::Pad& pad) {
+  void operator()(const pt::Absolute& /*absolute*/) const { step["step"] = "abs"; }
+  void operator()(const pt::Pad& pad) const {
     step["step"] = "pad";
     step["before"] = list_of(pad.before);
     step["after"] = list_of(pad.after);
     step["value"] = pad.value;
   }
-  void operator()(const pt::Pool& pool) {
+  void operator()(const pt::Pool& pool) const {
     step["step"] = "pool";
     nb::list axes;
     for (int a = 0; a < pool.rank; ++a) axes.append(pool.first_axis + a);
@@ -176,19 +176,19 @@ struct StepWriter {
     step["phases"] = list_of(pool.phases);
     step["call"] = from_call(pool.call);
   }
-  void operator()(const pt::Select& select) {
+  void operator()(const pt::Select& select) const {
     step["step"] = "slice";
     step["start"] = list_of(select.start);
     step["stride"] = list_of(select.step);
     step["count"] = list_of(select.count);
   }
-  void operator()(const pt::Multiply& multiply) {
+  void operator()(const pt::Multiply& multiply) const {
     step["step"] = "multiply";
     step["scale"] = multiply.scale;
     step["factors"] =
         list_of(multiply.factors, [](const pt::Values& axis) { return list_of(axis); });
   }
-  void operator()(const pt::Clamp& clamp) {
+  void operator()(const pt::Clamp& clamp) const {
     step["step"] = "clamp";
     step["bounds"] = bounds(clamp.bounds);
   }
@@ -227,7 +227,7 @@ nb::dict port(const pt::Call& source, const std::string& target) {
   found["call"] = verdict.call ? nb::object(from_call(*verdict.call)) : nb::none();
   found["example"] = verdict.example ? nb::object(from_example(*verdict.example)) : nb::none();
   found["rewrite"] = list_of(verdict.rewrite, [](const pt::Step& step) {
-    StepWriter writer;
+    const StepWriter writer;
     std::visit(writer, step);
     return writer.step;
   });

@@ -1,7 +1,8 @@
 """Exact, fast neural-network pooling, by the rules of any runtime.
 
 `pool` and `Plan` take every kind of layer. `nnpool.torch`, `nnpool.onnx`, `nnpool.tflite` and
-`nnpool.tensorflow` hold each runtime's own operators.
+`nnpool.tensorflow` hold each runtime's own operators. `nnpool.portability`, imported on its own,
+explains how they differ.
 """
 
 from . import onnx, tensorflow, tflite, torch

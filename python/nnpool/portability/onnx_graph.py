@@ -1,5 +1,6 @@
 """An ONNX model without its weights, with the shape of each tensor in each subgraph."""
 
+import math
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -200,4 +201,4 @@ def _constants(graph: GraphProto) -> dict[str, TensorProto]:
 
 
 def _is_small(tensor: TensorProto) -> bool:
-    return len(tensor.dims) < 2 and sum(tensor.dims) <= _SMALL
+    return math.prod(tensor.dims) <= _SMALL

@@ -44,7 +44,9 @@ def onnx_file(folder, *arguments, **keywords):
     return folder / "model.onnx"
 
 
-def tflite_bytes(kind, shape, dtype="float32", quantization=None, name="y", axes=None, **options):
+def tflite_bytes(
+    kind, shape, dtype="float32", quantization=None, name="y", axes=None, graphs=1, **options
+):
     """One operator. `options` are the fields of Pool2DOptions, and a size of -1 is open."""
     builder = flatbuffers.Builder()
 
@@ -121,7 +123,7 @@ def tflite_bytes(kind, shape, dtype="float32", quantization=None, name="y", axes
         "Model",
         Version=3,
         OperatorCodes=tables([code]),
-        Subgraphs=tables([main]),
+        Subgraphs=tables([main] * graphs),
         Buffers=tables(buffers),
     )
     builder.Finish(model, b"TFL3")

@@ -212,6 +212,11 @@ def test_tflite_layers(tmp_path):
         check(tflite_file(tmp_path, "MAX_POOL_2D", [1, -1, -1, 4], **fused), "onnx")
 
 
+def test_tflite_subgraphs_are_read(tmp_path):
+    model = tflite_file(tmp_path, "L2_POOL_2D", [1, 8, 8, 4], graphs=2, **window(2, 2))
+    assert [layer["graph"] for layer in check(model, "nnapi")["layers"]] == ["main", "subgraph 1"]
+
+
 def test_what_cannot_be_judged_does_not_pass(tmp_path, capsys):
     for model in (
         lambda: tflite_file(tmp_path, "FlexMaxPool3D", [1, 4, 4, 4, 1]),
