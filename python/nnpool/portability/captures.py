@@ -36,12 +36,14 @@ def identify(
     for name in SEARCHED:
         if keywords.get(name) is not None:
             raise ValueError(f"{name} does not apply: identify finds the rules")
+    if keywords.get("kernel") is None:
+        raise ValueError("kernel is required: identify does not search for the window")
     given, observed = np.asarray(x), np.asarray(y)
     stored, offset = _poolable(given, observed)
     if offset:
         keywords["zero_point"] = (keywords.get("zero_point") or 0) - offset
     reduction = reduction or (None if keywords.get("p") is None else "lp")
-    padding = None if keywords.get("kernel") in ("global", None) else "same"
+    padding = None if isinstance(keywords["kernel"], str) else "same"
     layer = Layer.given(
         stored.shape, stored.dtype, reduction or "max", keywords | {"padding": padding}
     )

@@ -191,6 +191,8 @@ def _identify(arguments: argparse.Namespace) -> int:
     keywords = {"layout": layout, **layer_keywords(arguments)}
     layer = Layer.given(x.shape, x.dtype, "max", keywords)
     shape, dtype = arguments.output_shape, arguments.output_type
+    if dtype is None and x.dtype == TYPES["bf16"]:
+        dtype = x.dtype  # NumPy's files do not record this type.
     if shape is not None or Path(arguments.output).suffix.lower() in RAW_SUFFIXES:
         dtype = x.dtype if dtype is None else dtype
         shape = shape or _raw_output_shape(layer, Path(arguments.output), dtype.itemsize)

@@ -147,3 +147,11 @@ def test_identify_takes_a_global_output_without_its_spatial_axes():
     y = nnpool.pool(x, "average", layout="nhwc", kernel="global", like="nnom").reshape(1, 32)
     (match,) = identify(x, y, layout="nhwc", kernel="global")["matches"]
     assert runtimes(match) == {"nnom": []}
+
+
+def test_identify_reads_the_bf16_vectors_that_nnpool_writes(tmp_path, capsys):
+    layer = ("--type", "bf16", "--kernel", 2)
+    command(capsys, "vectors", tmp_path / "v.npz", "average", "--shape", "6x6", *layer)
+    files = [f"{tmp_path}/v.npz:random_{side}" for side in ("input", "output")]
+    (match,) = command_json(capsys, "identify", *files, *layer)[1]["matches"]
+    assert match["summary"] == "takes the mean"
