@@ -2,6 +2,8 @@
 
 import io
 import random
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -145,3 +147,15 @@ def test_bad_tensor(make, message):
 def test_out_of_memory():
     with pytest.raises(MemoryError):
         nnpool.pool(torch.ones(2, 2), "max", output_size=1 << 24, layout="hw")
+
+
+def test_a_release_without_dlpacks_c_interface():
+    source = """
+import torch, nnpool
+torch.Tensor.__dlpack_c_exchange_api__ = None
+x = torch.rand(2, 3, 4, 4).bfloat16().contiguous(memory_format=torch.channels_last)
+got, expected = nnpool.torch.max_pool2d(x, 2), torch.max_pool2d(x, 2)
+assert torch.equal(got, expected) and got.stride() == expected.stride()
+assert torch.equal(nnpool.torch.max_pool2d(x, 2, out=got.zero_()), expected)
+"""
+    subprocess.run([sys.executable, "-c", source], check=True, timeout=120)
