@@ -54,8 +54,8 @@ test-python-all: configure python venv-runtimes
 bench-torch: python venv-runtimes ## Time PyTorch models with and without nnpool.torch.enable()
 	$(PYTHON) bench/python/models.py
 
-bench-python: python venv-runtimes ## Time each feature from Python against PyTorch; SEED draws layers
-	$(PYTHON) bench/python/sweep.py $(if $(SEED),--seed $(SEED))
+bench-python: python venv-runtimes ## Time each feature from Python against PyTorch
+	$(PYTHON) bench/python/sweep.py $(if $(SEED),--seed $(SEED)) $(if $(BRIDGE),--bridge)
 
 lint-python: venv
 	$(VENV)/bin/ruff check --quiet

@@ -1,13 +1,12 @@
 """`make bench-torch`: whole models with the bridge, wide windows, and the cost of a tiny call."""
 
 import argparse
-import timeit
 from functools import partial
 
 import torch
 import torch.nn.functional as F
 import torchvision
-from timing import best_seconds, print_header, print_row
+from timing import best_seconds, print_header, print_row, seconds
 
 import nnpool
 
@@ -36,16 +35,15 @@ def model_times(name: str, rounds: int) -> list[float]:
     best = [float("inf")] * len(variants)
     for _ in range(rounds):
         for i, (switch, run) in enumerate(variants):
-            # The first of the two calls makes the plans and warms the cache.
             with switch():
-                best[i] = min(best[i], *timeit.repeat(run, number=1, repeat=2))
+                best[i] = min(best[i], seconds(run))
     return best
 
 
-def whole_models(rounds: int) -> None:
+def whole_models(rounds: int, thread_counts: list[int]) -> None:
     columns = ["Model", "Threads", "Stock, ms", "With nnpool", "Stock `channels_last`", "With both"]
     print_header("Eager inference at batch 1: speed-up over stock in the default layout", columns)
-    for threads in 1, 2:
+    for threads in thread_counts:
         torch.set_num_threads(threads)
         for name in MODELS:
             stock, *others = model_times(name, rounds)
@@ -59,11 +57,11 @@ def wide_windows(rounds: int) -> None:
     x = torch.randn(1, 1, 512, 512)
     for function in F.max_pool2d, F.avg_pool2d:
         run = partial(function, x, 31, 1, 15)
-        stock = min(timeit.repeat(run, number=1, repeat=3))
+        stock = min(seconds(run) for _ in range(2))
         expected = run()
         with nnpool.torch.enable():
             torch.testing.assert_close(run(), expected)
-            ours = best_seconds({"": run}, rounds)[""]
+            ours = min(seconds(run) for _ in range(rounds))
         cells = f"{stock * 1e3:.0f}", f"{ours * 1e3:.2f}", f"{stock / ours:.0f}x"
         print_row([f"`{function.__name__}`", *cells])
 
@@ -93,11 +91,13 @@ def tiny_calls(rounds: int) -> None:
 
 
 def main() -> None:
-    tables = {"models": whole_models, "wide": wide_windows, "tiny": tiny_calls}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--only", choices=tables)
+    parser.add_argument("--rounds", type=int, default=6)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="for the models")
+    parser.add_argument("--only", choices=["models", "wide", "tiny"])
     arguments = parser.parse_args()
+    models = partial(whole_models, thread_counts=arguments.threads)
+    tables = {"models": models, "wide": wide_windows, "tiny": tiny_calls}
     print(f"PyTorch {torch.__version__}, nnpool on {nnpool.instruction_sets()[0]}")
     torch.set_num_threads(1)
     with torch.no_grad():

@@ -1,6 +1,7 @@
 """`make bench-python`: each feature from Python against PyTorch, output allocation included.
 
-Both sides get the same call of the same function name, on one thread.
+Both sides get the same call on one thread: nnpool's through the function of the same name in
+`nnpool.torch` or, with --bridge, through PyTorch's own under `nnpool.torch.enable()`.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
-from timing import best_seconds, print_header, print_row
+from timing import print_header, print_row, seconds
 
 import nnpool
 
@@ -55,17 +56,25 @@ def make_input(shape: list[int], dtype: torch.dtype, channels_last: bool) -> tor
     return x.movedim(1, -1).contiguous().movedim(-1, 1) if channels_last else x
 
 
-def speed_up(feature: Feature, x: torch.Tensor, rounds: int) -> float | None:
+def speed_up(feature: Feature, x: torch.Tensor, rounds: int, bridge: bool) -> float | None:
     """PyTorch's time over nnpool's, or None where PyTorch has no kernel."""
-    theirs = partial(getattr(F, feature.function), x, **feature.arguments)
-    ours = partial(getattr(nnpool.torch, feature.function), x, **feature.arguments)
+    theirs, ours = (
+        partial(getattr(module, feature.function), x, **feature.arguments)
+        for module in (F, F if bridge else nnpool.torch)
+    )
+    switch = nnpool.torch.enable if bridge else nnpool.torch.disable
     try:
         expected = theirs()
     except RuntimeError:
         return None
-    torch.testing.assert_close(ours(), expected)
-    times = best_seconds({"theirs": theirs, "ours": ours}, rounds)
-    return times["theirs"] / times["ours"]
+    with switch():
+        torch.testing.assert_close(ours(), expected)
+    their_times, our_times = [], []
+    for _ in range(rounds):
+        their_times.append(seconds(theirs))
+        with switch():
+            our_times.append(seconds(ours))
+    return min(their_times) / min(our_times)
 
 
 def shape_of(rank: int, elements: int) -> list[int]:
@@ -74,7 +83,7 @@ def shape_of(rank: int, elements: int) -> list[int]:
     return [batch, channels, *[round((elements / channels / batch) ** (1 / rank))] * rank]
 
 
-def features(rounds: int) -> None:
+def features(rounds: int, bridge: bool) -> None:
     cases = [(size, last) for last in (False, True) for size in SIZES]
     columns = [f"{'NHWC' if last else 'NCHW'}, {size}" for size, last in cases]
     print_header("PyTorch's time over nnpool's", ["Feature", *columns])
@@ -82,7 +91,7 @@ def features(rounds: int) -> None:
         cells = []
         for size, last in cases:
             x = make_input(shape_of(int(feature.function[-2]), SIZES[size]), feature.dtype, last)
-            ratio = speed_up(feature, x, 1 if size == "large" else rounds)
+            ratio = speed_up(feature, x, 1 if size == "large" else rounds, bridge)
             cells.append("none" if ratio is None else f"{ratio:.1f}x")
         print_row([name, *cells])
 
@@ -103,14 +112,15 @@ def ordinary_layers(seed: int) -> Iterator[tuple[Feature, list[int]]]:
         yield Feature(function, arguments), [1, channels, side, side + rng.randrange(8)]
 
 
-def layers(rounds: int, seed: int) -> None:
+def layers(rounds: int, bridge: bool, seed: int) -> None:
     columns = ["Layout", "Geometric mean", "Median", "Worst", "The worst layer"]
     print_header(f"PyTorch's time over nnpool's on 30 float32 layers, seed {seed}", columns)
     for last in False, True:
         results = {}
         for feature, shape in ordinary_layers(seed):
-            name = f"{feature.function}{tuple(feature.arguments.values())} of {shape}"
-            results[name] = speed_up(feature, make_input(shape, torch.float32, last), rounds) or 0
+            name = f"`{feature.function}{tuple(feature.arguments.values())}` of {shape}"
+            x = make_input(shape, torch.float32, last)
+            results[name] = speed_up(feature, x, rounds, bridge) or 0
         ratios = list(results.values())
         summary = statistics.geometric_mean(ratios), statistics.median(ratios), min(ratios)
         worst = min(results, key=results.__getitem__)
@@ -121,14 +131,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0, help="draws other layers")
+    parser.add_argument("--bridge", action="store_true")
     parser.add_argument("--only", choices=["layers", "features"])
     arguments = parser.parse_args()
     print(f"PyTorch {torch.__version__}, nnpool on {nnpool.instruction_sets()[0]}")
     torch.set_num_threads(1)
     if arguments.only != "features":
-        layers(arguments.rounds, arguments.seed)
+        layers(arguments.rounds, arguments.bridge, arguments.seed)
     if arguments.only != "layers":
-        features(arguments.rounds)
+        features(arguments.rounds, arguments.bridge)
 
 
 if __name__ == "__main__":

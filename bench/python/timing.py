@@ -1,6 +1,5 @@
 """Times rivals in interleaved rounds, so that a busy moment of the machine favours none."""
 
-import time
 import timeit
 from collections.abc import Callable, Mapping, Sequence
 
@@ -10,18 +9,17 @@ Call = Callable[[], object]
 _SAMPLE_SECONDS = 0.002
 
 
+def seconds(call: Call) -> float:
+    """The time of one call, after one that warms up."""
+    call()
+    once = timeit.timeit(call, number=1)
+    repeats = int(_SAMPLE_SECONDS / once)
+    return min(once, timeit.timeit(call, number=repeats) / repeats) if repeats else once
+
+
 def best_seconds(rivals: Mapping[str, Call], rounds: int) -> dict[str, float]:
     """The least time of one call of each rival."""
-    repeats = {}
-    for name, call in rivals.items():
-        call()
-        start = time.perf_counter()
-        call()
-        repeats[name] = max(1, round(_SAMPLE_SECONDS / (time.perf_counter() - start)))
-    samples = [
-        {name: timeit.timeit(rivals[name], number=count) / count for name, count in repeats.items()}
-        for _ in range(rounds)
-    ]
+    samples = [{name: seconds(call) for name, call in rivals.items()} for _ in range(rounds)]
     return {name: min(sample[name] for sample in samples) for name in rivals}
 
 

@@ -29,7 +29,9 @@ def max_layer(
     dilation: Sizes = 1,
     ceil_mode: bool = False,
 ) -> Layer:
-    return _windows(shape, rank, kernel_size, stride, padding, ceil_mode) | {"dilation": dilation}
+    layer = _windows(shape, rank, kernel_size, stride, padding, ceil_mode)
+    layer["dilation"] = dilation
+    return layer
 
 
 def average_layer(
@@ -42,20 +44,23 @@ def average_layer(
     count_include_pad: bool = True,
     divisor_override: int | None = None,
 ) -> Layer:
-    windows = _windows(shape, rank, kernel_size, stride, padding, ceil_mode)
-    return windows | {"count_padding": count_include_pad, "divisor": divisor_override}
+    layer = _windows(shape, rank, kernel_size, stride, padding, ceil_mode)
+    layer["count_padding"] = count_include_pad
+    layer["divisor"] = divisor_override
+    return layer
 
 
 def adaptive_layer(shape: Sequence[int], rank: int, output_size: OutputSize) -> Layer:
     layout = layout_of(shape, rank)
     sizes = as_tuple(output_size)
-    if sizes and sizes[0] is output_size:
+    if sizes and sizes[0] is output_size:  # A lone value stands for every axis.
         sizes *= rank
     if len(sizes) != rank:
         raise ValueError(f"output_size must be an int or have {rank} values, not {len(sizes)}")
-    pairs = zip(sizes, shape[-rank:], strict=True)
-    bins = [whole if size is None else size for size, whole in pairs]
-    return {"layout": layout, "like": "torch", "output_size": bins}
+    if None in sizes:
+        pairs = zip(sizes, shape[-rank:], strict=True)
+        sizes = tuple(whole if size is None else size for size, whole in pairs)
+    return {"layout": layout, "like": "torch", "output_size": sizes}
 
 
 def _windows(
@@ -66,7 +71,7 @@ def _windows(
     padding: Sizes,
     ceil_mode: bool,
 ) -> Layer:
-    if not isinstance(padding, int) or padding != 0:
+    if not (type(kernel_size) is int and type(padding) is int and 2 * padding <= kernel_size):
         _check_pads(as_tuple(kernel_size), as_tuple(padding), rank)
     return {
         "layout": layout_of(shape, rank),
@@ -80,9 +85,8 @@ def _windows(
 
 def _check_pads(windows: tuple[Any, ...], pads: tuple[Any, ...], rank: int) -> None:
     try:
-        pairs = zip(windows * rank, pads * rank, strict=False)
-        wide = any(2 * pad > window > 0 for window, pad in pairs)
+        for window, pad in zip(windows * rank, pads * rank, strict=False):
+            if 2 * pad > window > 0:
+                raise ValueError(f"padding {pads} must be at most half of kernel_size {windows}")
     except TypeError:
         raise ValueError("kernel_size and padding must be integers") from None
-    if wide:
-        raise ValueError(f"padding {pads} must be at most half of kernel_size {windows}")
