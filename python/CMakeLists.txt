@@ -16,16 +16,12 @@ nanobind_add_module(_nnpool NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/array.cc
   bindings/module.cc
   bindings/plan.cc
+  bindings/portability.cc
   bindings/tensors.cc)
 nnpool_target(_nnpool)
-target_link_libraries(_nnpool PRIVATE nnpool Python::NumPy)
+target_link_libraries(_nnpool PRIVATE nnpool nnpool::portability Python::NumPy)
 
-if(TARGET nnpool::portability AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/portability.cc)
-  target_sources(_nnpool PRIVATE bindings/portability.cc)
-  target_link_libraries(_nnpool PRIVATE nnpool::portability)
-  target_compile_definitions(_nnpool PRIVATE NNPOOL_WITH_PORTABILITY)
-endif()
-if(NNPOOL_OPENCL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/opencl.cc)
+if(NNPOOL_OPENCL)
   target_sources(_nnpool PRIVATE bindings/opencl.cc)
   target_compile_definitions(_nnpool PRIVATE NNPOOL_WITH_OPENCL)
 endif()

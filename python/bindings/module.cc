@@ -40,9 +40,7 @@ NB_MODULE(_nnpool, module) {
   module.def("shape_and_strides", &shape_and_strides, nb::arg("x").none(),
              "The shape, and the strides in elements, of any array that `pool` takes.");
   bind_plan(module);
-#ifdef NNPOOL_WITH_PORTABILITY
   bind_portability(module);
-#endif
 #ifdef NNPOOL_WITH_OPENCL
   bind_opencl(module);
 #endif
