@@ -34,9 +34,9 @@ Index Program::total_bytes() const {
 }
 
 std::string Program::build_options() const {
-  const std::string options = "-cl-std=CL1.2 -w" + define("BITS", 8 * size_of(type)) +
-                              define("LANES", lanes) + define("ALIGNED", aligned ? 1 : 0) +
-                              define("ON_CPU", on_cpu ? 1 : 0);
+  std::string options = "-cl-std=CL1.2 -w" + define("BITS", 8 * size_of(type)) +
+                        define("LANES", lanes) + define("ALIGNED", aligned ? 1 : 0) +
+                        define("ON_CPU", on_cpu ? 1 : 0);
   switch (accumulation) {
     case Accumulation::extreme: return options;
     case Accumulation::float_total:
