@@ -116,6 +116,7 @@ Array Array::output(nb::handle object) {
       refuse("out is broadcast: several of its elements share one place in memory");
     }
   }
+  if (array.tensor_) advise_huge_pages(array.data_, array.buffer().bytes);
   return array;
 }
 

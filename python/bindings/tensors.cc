@@ -52,17 +52,6 @@ const Exchange* find_exchange(nb::handle type) {
   return exchange->version.major_number == 1 && exchange->describe != nullptr ? exchange : nullptr;
 }
 
-/// Asks for huge pages, as NumPy does for its own arrays: faulting a fresh output in by small
-/// pages takes longer than pooling into it.
-void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (bytes >= 2 * kHugePage && std::align(kHugePage, 0, memory, bytes) != nullptr) {
-    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
-#endif
-}
-
 /// The head of a new tensor's one allocation. The elements follow it.
 struct Block {
   Owned owned;
@@ -89,6 +78,15 @@ Block* new_block(Description& description, size_t bytes) {
 }
 
 }  // namespace
+
+void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, 0, memory, bytes) != nullptr) {
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 bool is_tensor(nb::handle object) {
   if (!torch.tensor_type.is_valid()) {
