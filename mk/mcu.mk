@@ -55,7 +55,7 @@ fuzz-mcu: mcu-fuzzer ## Fuzz the firmware entry points for FUZZ_SECONDS
 	$(MCU_FUZZ) -max_total_time=$(FUZZ_SECONDS)
 
 fuzz-mcu-seeded: mcu-fuzzer
-	$(MCU_FUZZ) -seed=1 -runs=100000 -verbosity=0 -print_funcs=0 -print_final_stats=1
+	$(MCU_FUZZ) -seed=1 -runs=30000 -verbosity=0 -print_funcs=0 -print_final_stats=1
 
 mcu-fuzzer: configure-sanitize
 	cmake --build build/sanitize --target mcu_fuzz

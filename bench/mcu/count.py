@@ -116,7 +116,7 @@ def count_peer(core: str, peer: str, pattern: str, layers: list[Layer]) -> list[
     for library in libraries:
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder, "peer")
-            sources = [HERE / "count.c", Path(library).resolve(), "-lm"]
+            sources = [str(HERE / "count.c"), library, "-lm"]
             subprocess.run([build / "link", *PEERS[peer][1], *sources, "-o", program], check=True)
             runs.append(count(build, program, layers))
     return [min(costs, key=lambda cost: cost.instructions) for costs in zip(*runs, strict=True)]

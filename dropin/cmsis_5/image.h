@@ -2,10 +2,11 @@
 #ifndef NNPOOL_DROPIN_CMSIS_5_IMAGE_H_
 #define NNPOOL_DROPIN_CMSIS_5_IMAGE_H_
 
+#include "mcu/lanes/target.h"
+
 #include "cmsis_5_abi.h"
 #include "conventions/cmsis.h"
 #include "conventions/firmware.h"
-#include "mcu/lanes/target.h"
 #include "mcu/mcu.h"
 
 namespace nnpool::cmsis_5 {

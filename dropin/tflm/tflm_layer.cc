@@ -43,8 +43,8 @@ NNPOOL_INLINE Range<float> float_bounds(Activation activation) {
 
 }  // namespace
 
-NNPOOL_FLAT Status prepare(const Node& node, Reduction reduction, Type type, bool same,
-                           Activation activation, Quantization quantization,
+NNPOOL_FLAT Status prepare(const Node& node, const int* output_shape, Reduction reduction,
+                           Type type, bool same, Activation activation, Quantization quantization,
                            Prepared& prepared) noexcept {
   for (int a = 0; a < 2; ++a) {
     Axis axis = mcu::given_axis(node.input_shape[1 + a], 0, node.kernel[a], node.stride[a], 0);
@@ -55,10 +55,12 @@ NNPOOL_FLAT Status prepare(const Node& node, Reduction reduction, Type type, boo
       NNPOOL_TRY(Status(count_outputs(kTflite, false, axis), a));
     }
     prepared.pad[a] = static_cast<int32_t>(axis.pad_before);
-    prepared.output_size[a] = static_cast<int32_t>(axis.output_size);
+    prepared.output_size[a] =
+        reduction == Reduction::l2 ? static_cast<int32_t>(axis.output_size) : output_shape[1 + a];
   }
   // Of the type, the geometry's check needs only the size, which the channels can carry.
   Pooling geometry = describe<Type::s8, Reduction::max>(node, prepared);
+  if (reduction == Reduction::average) geometry.empty_window = EmptyWindow::refuse;
   if (!multiply(geometry.channels, size_of(type))) return Cause::input_overflows;
   NNPOOL_TRY(mcu::check_layer(geometry));
 
@@ -90,9 +92,10 @@ NNPOOL_FLAT bool eval(const Node& node, const Prepared& prepared, const T* input
   return mcu::pool<T, kReduction>(pooling, input, output);
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define NNPOOL_EVAL(reduction, T) \
   template bool eval<Reduction::reduction>(const Node&, const Prepared&, const T*, T*) noexcept
+// NOLINTEND(bugprone-macro-parentheses)
 NNPOOL_EVAL(max, float);
 NNPOOL_EVAL(max, uint8_t);
 NNPOOL_EVAL(max, int8_t);

@@ -25,9 +25,10 @@ struct Prepared {
   };
 };
 
-/// Resolves and checks a node.
-Status prepare(const Node& node, Reduction reduction, Type type, bool same, Activation activation,
-               Quantization quantization, Prepared& prepared) noexcept;
+/// Resolves and checks a node. The padding rule gives the pads and, for L2 alone, the output's
+/// size: as in the stock kernels, the others take that from `output_shape`.
+Status prepare(const Node& node, const int* output_shape, Reduction reduction, Type type, bool same,
+               Activation activation, Quantization quantization, Prepared& prepared) noexcept;
 
 /// Runs a prepared node, unless its buffers are null, misaligned or overlap. It is defined for
 /// max and average of f32, u8, s8 and s16, and L2 of f32.

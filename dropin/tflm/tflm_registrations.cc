@@ -58,13 +58,13 @@ TfLiteStatus prepare_tensors(TfLiteContext* context, TfLiteNode* node, Reduction
   const Activation activation = params.activation <= kTfLiteActRelu6
                                     ? static_cast<Activation>(params.activation)
                                     : Activation::none;
-  TF_LITE_ENSURE_STATUS(report(prepare(node_of(*node, *input.dims), reduction, type_of(input.type),
-                                       params.padding == kTfLitePaddingSame, activation,
-                                       {output.params.scale, output.params.zero_point}, prepared)));
+  TF_LITE_ENSURE_STATUS(
+      report(prepare(node_of(*node, *input.dims), output.dims->data, reduction, type_of(input.type),
+                     params.padding == kTfLitePaddingSame, activation,
+                     {output.params.scale, output.params.zero_point}, prepared)));
 
   const int shape[4] = {input.dims->data[0], static_cast<int>(prepared.output_size[0]),
                         static_cast<int>(prepared.output_size[1]), input.dims->data[3]};
-  // As in the stock kernels, L2 sets its output's shape and the others are given theirs.
   if (reduction == Reduction::l2) {
     TF_LITE_ENSURE_STATUS(tflite::micro::CreateWritableTensorDimsWithCopy(
         context, &output, tflite::micro::GetEvalOutput(context, node, 0)));
@@ -82,7 +82,8 @@ TfLiteStatus prepare_node(TfLiteContext* context, TfLiteNode* node, Reduction re
   TfLiteTensor* input = micro->AllocateTempInputTensor(node, 0);
   TfLiteTensor* output = micro->AllocateTempOutputTensor(node, 0);
   TF_LITE_ENSURE(context, input != nullptr && output != nullptr);
-  const bool known = input->type < 32 && (types >> input->type & 1) != 0;
+  const auto type = static_cast<uint32_t>(input->type);
+  const bool known = type < 32 && (types >> type & 1) != 0;
   const TfLiteStatus status = known ? prepare_tensors(context, node, reduction, *input, *output)
                                     : report(Cause::unsupported);
   micro->DeallocateTempTfLiteTensor(input);

@@ -13,9 +13,9 @@
 namespace nnpool::mcu {
 
 /// The most cells that lanes add and divide on their own. Eight-bit totals then fit `int16_t`, and
-/// k = 24 is exact for them; k = 30 is exact for 16-bit cells.
+/// k = 24 is exact for them; k = 32 is exact for 16-bit cells.
 template <typename T>
-inline constexpr Index kMostCells = sizeof(T) == 1 && T(-1) < 0 ? 256 : 128;
+inline constexpr Index kMostCells = T(-1) < 0 ? 256 : 128;
 
 /// A divisor of 1 to `kMostCells`, and its `m`.
 struct Divider {
@@ -23,10 +23,20 @@ struct Divider {
   int32_t multiplier;
   /// Half of 2^24, for `mean_of_bytes` to round with.
   uint32_t addend = 1U << 23;
+  /// How far a total is shifted left before a multiply that keeps the high word.
+  int32_t shift = 0;
 };
 
 NNPOOL_INLINE constexpr int32_t reciprocal(int k, int32_t cells) {
   return static_cast<int32_t>((uint32_t{1} << k) / static_cast<uint32_t>(cells) + 1);
+}
+
+/// For a signed multiply that keeps the high word, so k = 32. The `m` of one or two cells does not
+/// fit that: they have k = 30, and four times the total.
+NNPOOL_INLINE constexpr Divider high_word_divider(int32_t cells) {
+  if (cells < 3) return {cells, (1 << 30 >> (cells - 1)) + 1, 0, 2};
+  const auto divisor = static_cast<uint32_t>(cells);
+  return {cells, static_cast<int32_t>(-divisor / divisor + 2)};
 }
 
 /// Whether `k` is exact for every total of `cells` cells of type `T`. A tie in the condition above
@@ -34,8 +44,8 @@ NNPOOL_INLINE constexpr int32_t reciprocal(int k, int32_t cells) {
 template <typename T>
 constexpr bool is_exact(int k, int32_t cells) {
   const int64_t largest = cells * (T(-1) < 0 ? int64_t{1} << (8 * sizeof(T) - 1) : T(-1));
-  return 2 * largest * (int64_t{reciprocal(k, cells)} * cells - (int64_t{1} << k)) <= int64_t{1}
-                                                                                          << k;
+  const int64_t unit = int64_t{1} << k;
+  return 2 * largest * (cells - unit % cells) <= unit;
 }
 
 /// The mean of two or four cells.

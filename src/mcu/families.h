@@ -18,11 +18,14 @@ inline constexpr uint8_t kWidth = __builtin_ctz(R::kLanes);
 template <typename R>
 inline constexpr bool kRoomy = sizeof(typename R::Element) > 1;
 
-/// How far the general window unrolls its lines.
+/// How far the general window unrolls its lines. Thumb-1 soon runs out of registers.
 template <typename R>
-inline constexpr int kUnroll = kRoomy<R> && !kCompact                     ? 4
-                               : (kThumb1 && (kCompact || R::kLanes > 1)) ? 1
-                                                                          : 2;
+constexpr int unroll_for() {
+  if (kThumb1 && (kCompact || R::kLanes > 1)) return 1;
+  return kRoomy<R> && !kCompact && !(kThumb1 && R::kIsMaximum) ? 4 : 2;
+}
+template <typename R>
+inline constexpr int kUnroll = unroll_for<R>();
 
 /// A set of shapes.
 template <Shape... kMembers>
@@ -93,7 +96,7 @@ constexpr Choice choose() {
       choice.vectors[2] = choice.vectors[3] = kSmall | kAny;
     }
   } else if (!kAlignedVectors) {
-    choice.narrow = kSet<kNx4> | (kMax ? kSet<kNx3> : 0);
+    choice.narrow = kSet<kNx4>;
     choice.vectors[1] = kMax ? 0 : kAny;
     choice.vectors[2] = kMax ? kSet<k2x2> : 0;
     choice.vectors[3] = kAny | (kMax || kRoomy<R> ? kSmall : 0);
@@ -110,15 +113,14 @@ constexpr void add_groups(Groups& groups) {
   Sweep* kernels = groups.kernels[kVectors - 2];
   uint8_t* vectors = groups.vectors[kVectors - 2];
   add_shapes<Group<R, kVectors>, kChosen, R::kIsMaximum || kHardwareLoops ? 1 : 2>(kernels);
+  for (int shape = 0; shape < kShapes; ++shape)
+    vectors[shape] = kChosen >> shape & 1 ? kVectors : 0;
+  // The general kernel of a group beats these kernels of a single vector.
+  const unsigned beaten = kHardwareLoops ? kSet<kNx3, kNx4> : R::kIsMaximum ? 0 : kSet<kNx4>;
   for (int shape = 0; shape < kShapes; ++shape) {
-    if (kChosen >> shape & 1) {
-      vectors[shape] = kVectors;
-    } else if ((shape == kNx3 || shape == kNx4) &&
-               (kChosen & kSet<kAnyShape>)&&(kHardwareLoops || (shape == kNx4 && !R::kIsMaximum))) {
-      // The general kernel of a group beats what a single vector has for these.
-      vectors[shape] = kVectors;
-      kernels[shape] = kernels[kAnyShape];
-    }
+    if (((beaten & ~kChosen) >> shape & 1) == 0) continue;
+    vectors[shape] = vectors[kAnyShape];
+    kernels[shape] = kernels[kAnyShape];
   }
 }
 
@@ -202,8 +204,9 @@ constexpr Family integer_totals_family() {
   using Wide = Sum<Sums<T>>;
   using Scalar = Sum<ScalarSums<T>>;
   Family family = totals_family<Finish, Wide, Sum<NarrowSums<T>>>();
-  if constexpr (!kCompact && !kAlignedVectors && kRoomy<Wide>)
+  if constexpr (!kCompact && !kAlignedVectors && kRoomy<Wide>) {
     family.groups = &kTotalsGroups<Finish, Wide>;
+  }
   if (kReduction == Reduction::sum) family.output_size = sizeof(int32_t);
   if constexpr (kLayout == Layout::channels_first && !kAlignedVectors && !kCompact) {
     family.along = sweep_totals<Finish, Scalar, Along<Scalar, Wide>, false>;

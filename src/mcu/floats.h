@@ -15,6 +15,7 @@ template <typename T, typename Lanes>
 struct FloatMaximum : Lanes {
   using Vector = typename Lanes::Vector;
   using Scalar = ScalarBits<T>;
+  static constexpr bool kIsMaximum = true;
   static constexpr int32_t kMantissa = sizeof(T) == 4 ? 0x7FFFFF : 0x3FF;
   int32_t turn;
   int32_t low;
@@ -52,6 +53,7 @@ template <typename Lanes, Reduction kReduction>
 struct FloatTotal : Lanes {
   using Vector = typename Lanes::Vector;
   using Part = float;
+  static constexpr bool kIsMaximum = false;
   /// This many f32 additions lose less than 1e-5 of the magnitude.
   static constexpr Index kMostCellsInPart = 128;
   Range<float> bounds;

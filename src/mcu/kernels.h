@@ -3,6 +3,7 @@
 #ifndef NNPOOL_MCU_KERNELS_H_
 #define NNPOOL_MCU_KERNELS_H_
 
+#include "core/float16.h"
 #include "mcu/layer.h"
 
 namespace nnpool::mcu {
@@ -26,6 +27,21 @@ template <typename T, Reduction kReduction>
 struct FloatKernels {
   static const Family family;
 };
+
+extern template struct IntegerKernels<int8_t, Layout::channels_last>;
+extern template struct IntegerKernels<int8_t, Layout::channels_first>;
+extern template struct IntegerKernels<uint8_t, Layout::channels_last>;
+extern template struct IntegerKernels<uint8_t, Layout::channels_first>;
+extern template struct IntegerKernels<int16_t, Layout::channels_last>;
+extern template struct IntegerKernels<int16_t, Layout::channels_first>;
+extern template struct FloatKernels<float, Reduction::max>;
+extern template struct FloatKernels<float, Reduction::average>;
+extern template struct FloatKernels<float, Reduction::sum>;
+extern template struct FloatKernels<float, Reduction::l2>;
+extern template struct FloatKernels<Float16, Reduction::max>;
+extern template struct FloatKernels<Float16, Reduction::average>;
+extern template struct FloatKernels<Float16, Reduction::sum>;
+extern template struct FloatKernels<Float16, Reduction::l2>;
 
 }  // namespace nnpool::mcu
 

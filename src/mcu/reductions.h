@@ -40,6 +40,7 @@ struct Maximum : Lanes {
 template <typename Lanes>
 struct Sum : Lanes {
   using Part = int32_t;
+  static constexpr bool kIsMaximum = false;
   static constexpr Index kMostCellsInPart =
       sizeof(typename Lanes::Element) == 2 ? 65535 : kMostCells<typename Lanes::Element>;
   NNPOOL_INLINE explicit Sum(const Block& block) : Lanes(block.lanes) {}
@@ -52,7 +53,6 @@ template <typename Lanes, Rounding kRounding>
 struct Average : Sum<Lanes> {
   using Sum<Lanes>::Sum;
   using Long = Average<typename Lanes::LongLanes, kRounding>;
-  static constexpr bool kIsMaximum = false;
 
   template <int kCells>
   NNPOOL_INLINE static Divider finisher(const Block& block) {

@@ -14,7 +14,8 @@ void try_every_total() {
   constexpr int32_t kLow = std::numeric_limits<T>::min();
   constexpr int32_t kHigh = std::numeric_limits<T>::max();
   for (int32_t cells = 1; cells <= kMostCells<T>; ++cells) {
-    ASSERT_TRUE(is_exact<T>(sizeof(T) == 1 ? 24 : 30, cells)) << cells;
+    ASSERT_TRUE(is_exact<T>(sizeof(T) == 1 ? 24 : 32 - high_word_divider(cells).shift, cells))
+        << cells;
     const Divider by = {cells, reciprocal(24, cells)};
     const auto mean = [&](int32_t total) {
       if (cells == 2 || cells == 4) {
@@ -25,8 +26,8 @@ void try_every_total() {
       if constexpr (sizeof(T) == 1) return static_cast<T>(mean_of_bytes<kRounding>(total, by));
       return static_cast<T>(mean_of_halfwords<kRounding>(total, by));
     };
-    // Halfwords have a thousand million totals; a prime step meets every remainder.
-    const int32_t step = sizeof(T) == 1 || cells <= 4 ? 1 : 131;
+    // Halfwords have four thousand million totals; a prime step meets every remainder.
+    const int32_t step = sizeof(T) == 1 || cells <= 4 ? 1 : 521;
     for (int32_t total = cells * kLow; total <= cells * kHigh; total += step) {
       if (mean(total) != divide(total, cells, kRounding)) FAIL() << total << " / " << cells;
     }

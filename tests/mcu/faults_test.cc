@@ -136,13 +136,18 @@ TEST(Tflm, PoolsEveryImageOfABatch) {
   EXPECT_THAT(pooled(call, {1, 3, 5, 7}), ElementsAre(2, 6));
 }
 
+TEST(Tflm, TakesTheOutputSizeFromTheTensor) {
+  EXPECT_THAT(pooled(layer(Route::tflm, kAverage, Type::s8, {}, {2, 2, 2}), {2, 4}),
+              ElementsAre(3, 4));
+}
+
 TEST(Tflm, RefusesBadNodesInPrepare) {
   Call call = layer(Route::tflm, kMax, Type::u8, {}, whole(2));
   call.activation = Activation::relu6;
   call.quantization.scale = 1e-9F;
   EXPECT_EQ(status(call), 1);
   EXPECT_EQ(status(layer(Route::tflm, kMax, Type::s8, {}, {4, 2, 2, 0})), 1);
-  EXPECT_EQ(status(layer(Route::tflm, kMax, Type::s8, {}, {4, 3, 2, 2})), 1);
+  EXPECT_EQ(status(layer(Route::tflm, kAverage, Type::s8, {}, {4, 3, 2, 2})), 1);
   EXPECT_EQ(status(layer(Route::tflm, Reduction::l2, Type::s8, {}, whole(2))), 1);
 }
 

@@ -190,8 +190,8 @@ TEST(Firmware, DividesExactlyAtTheEndsOfEachRange) {
       const int32_t extras[6] = {0, 1, cells / 2 - 1, cells / 2, cells / 2 + 1, cells - 1};
       for (int32_t cell = 0; cell < cells; ++cell) {
         for (int32_t c = 0; c < call.channels; ++c) {
-          set_element(type, trial.input.data(), cell * call.channels + c,
-                      bases[c / 6] + (cell < extras[c % 6] ? 1 : 0));
+          const int32_t value = bases[c / 6] + (cell < extras[c % 6] ? 1 : 0);
+          set_element(type, trial.input.data(), cell * call.channels + c, value);
         }
       }
     }

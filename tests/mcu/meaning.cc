@@ -183,9 +183,14 @@ Call expressible(Call given) {
 std::optional<Pooling> meaning(const Call& call) {
   if (!has_kernel(call)) return std::nullopt;
   if (call.route == Route::c || call.route == Route::tflm || call.route == Route::nnom) {
-    const std::optional<Pooling> pooling = resolved(call);
+    std::optional<Pooling> pooling = resolved(call);
     const bool works_out_shape = call.route == Route::c || call.reduction == Reduction::l2;
     if (!pooling || works_out_shape) return pooling;
+    if (call.route == Route::tflm) {
+      pooling->axes[0].output_size = call.rows.output_size;
+      pooling->axes[1].output_size = call.columns.output_size;
+      return check(*pooling).ok() ? pooling : std::nullopt;
+    }
     const bool agrees = pooling->axes[0].output_size == call.rows.output_size &&
                         pooling->axes[1].output_size == call.columns.output_size;
     return agrees ? pooling : std::nullopt;

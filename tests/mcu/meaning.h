@@ -10,7 +10,7 @@ namespace nnpool::testing {
 
 /// The nearest call that the route's entry point can express: what it has no argument for gets its
 /// default, and a number wraps to the width of its argument.
-Call expressible(Call call);
+Call expressible(Call given);
 
 /// The layer that an expressible call means, or nothing if it must be refused.
 std::optional<Pooling> meaning(const Call& call);

@@ -79,7 +79,7 @@ NNPOOL_INLINE uint32_t means_in_odd_bytes(int32_t sums, Divider by) {
   uint32_t high;
   asm("smlawb %0, %1, %2, %3" : "=r"(low) : "r"(by.multiplier), "r"(sums), "r"(half));
   asm("smlawt %0, %1, %2, %3" : "=r"(high) : "r"(by.multiplier), "r"(sums), "r"(half));
-  asm("pkhbt %0, %0, %1, lsl 16" : "+r"(low) : "r"(high));
+  asm("pkhbt %0, %0, %1, lsl #16" : "+r"(low) : "r"(high));
   if (kRounding != Rounding::truncate) return low;
   return __uadd8(low, static_cast<uint32_t>(sums) >> 7 & 0x01000100U);
 }
@@ -141,7 +141,7 @@ struct DspSums<int16_t> : LanesOf<int16_t, 2> {
     return {static_cast<int16_t>(word), word >> 16};
   }
   NNPOOL_INLINE static Vector add(Vector v, const uint8_t* from) {
-    asm volatile("sxtah %0, %0, %2\n\tadd %1, %1, %2, asr 16"
+    asm volatile("sxtah %0, %0, %2\n\tadd %1, %1, %2, asr #16"
                  : "+&r"(v.low), "+r"(v.high)
                  : "r"(read<int32_t, 1>(from)));
     return v;
@@ -153,15 +153,13 @@ struct DspSums<int16_t> : LanesOf<int16_t, 2> {
   }
   NNPOOL_INLINE static int32_t fold(Vector v, Index /*cells*/) { return v.low + v.high; }
 
-  /// SMMUL has k = 32. Four times the `m` of k = 30 fits it from three cells on; below that, and
-  /// where the number is not known, the total takes the factor instead.
   template <int kCells>
   NNPOOL_INLINE static Divider divider(int32_t cells) {
-    return {cells, opaque((kCells > 2 ? 4 : 1) * reciprocal(30, cells))};
+    return high_word_divider(cells);
   }
   template <Rounding kRounding, int kCells>
   NNPOOL_INLINE static int16_t mean(int32_t total, Divider by) {
-    const int32_t scaled = kCells > 2 ? total : 4 * total;
+    const auto scaled = static_cast<uint32_t>(total) << by.shift;
     int32_t result;
     if constexpr (kRounding == Rounding::truncate) {
       asm("smmul %0, %1, %2" : "=r"(result) : "r"(scaled), "r"(by.multiplier));

@@ -77,6 +77,15 @@ struct HeliumOrder : LanesOf<T, 16 / sizeof(T)> {
   }
 };
 
+/// The means of four totals of halfwords, by a `high_word_divider`.
+template <Rounding kRounding>
+NNPOOL_INLINE int32x4_t means_of_words(int32x4_t totals, Divider by) {
+  const int32x4_t scaled = vshlq_r_s32(totals, by.shift);
+  const int32x4_t multiplier = vdupq_n_s32(by.multiplier);
+  if (kRounding == Rounding::truncate) return vsubq(vmulhq(scaled, multiplier), scaled >> 31);
+  return vrmulhq(scaled, multiplier);
+}
+
 /// Eight halfwords, summed without widening. The sum of their high bytes is exact, and the sum that
 /// wraps then gives that of their low bytes.
 struct HeliumLongSums : LanesOf<int16_t, 8> {
@@ -93,18 +102,16 @@ struct HeliumLongSums : LanesOf<int16_t, 8> {
   }
   template <int kCells>
   NNPOOL_INLINE static Divider divider(int32_t cells) {
-    return {cells, reciprocal(30, cells)};
+    return high_word_divider(cells);
   }
   template <Rounding kRounding, int kCells>
   NNPOOL_INLINE static void store_mean(uint8_t* to, Vector v, Divider by) {
     const auto low = uint16x8_t(vsubq(v.wrapped, vshlq_n_s16(v.high, 8)));
     const auto mean = [&](int32x4_t high, uint32x4_t rest) __attribute__((always_inline)) {
-      const int32x4_t twice = vaddq(high, int32x4_t(rest));
-      return kRounding == Rounding::truncate ? vsubq(vqdmulhq(twice, by.multiplier), twice >> 31)
-                                             : vqrdmulhq(twice, by.multiplier);
+      return means_of_words<kRounding>(vaddq(high, int32x4_t(rest)), by);
     };
-    const auto even = int16x8_t(mean(vshllbq(v.high, 9), vshllbq(low, 1)));
-    vst1q(reinterpret_cast<int16_t*>(to), vmovntq(even, mean(vshlltq(v.high, 9), vshlltq(low, 1))));
+    const auto even = int16x8_t(mean(vshllbq(v.high, 8), vmovlbq(low)));
+    vst1q(reinterpret_cast<int16_t*>(to), vmovntq(even, mean(vshlltq(v.high, 8), vmovltq(low))));
   }
 };
 
@@ -150,11 +157,12 @@ struct HeliumSums : LanesOf<T, 8 / sizeof(T)> {
   }
   NNPOOL_INLINE static int32_t fold(Vector v, Index /*cells*/) { return vaddvq(v); }
 
-  /// The fixed windows are exact in the lanes that hold their sums, with k = 15 or 31. The others
-  /// have k = 30 and a doubled sum, so that the `m` of a single cell fits.
+  /// The fixed windows are exact in the lanes that hold their sums, with k = 15 or 31. The other
+  /// windows of bytes have k = 30 and a doubled sum, so that the `m` of a single cell fits.
   template <int kCells>
   NNPOOL_INLINE static Divider divider(int32_t cells) {
     if constexpr (kCells != 0) static_assert(is_exact<T>(16 * sizeof(T) - 1, kCells));
+    if constexpr (kCells == 0 && sizeof(T) == 2) return high_word_divider(cells);
     return {cells, reciprocal(kCells == 0 ? 30 : 16 * sizeof(T) - 1, cells)};
   }
   template <Rounding kRounding, int kCells>
@@ -165,7 +173,8 @@ struct HeliumSums : LanesOf<T, 8 / sizeof(T)> {
     };
     Vector mean;
     if constexpr (sizeof(T) == 2) {
-      mean = scale(kCells == 0 ? vaddq(v, v) : v, by.multiplier);
+      if (kCells == 0) return store(to, means_of_words<kRounding>(v, by));
+      mean = scale(v, by.multiplier);
     } else if constexpr (kCells != 0) {
       mean = scale(v, static_cast<int16_t>(by.multiplier));
     } else {
