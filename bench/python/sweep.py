@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
-from timing import print_header, print_row, seconds
+from timing import print_header, print_row, seconds, settle
 
 import nnpool
 
@@ -67,8 +67,10 @@ def speed_up(feature: Feature, x: torch.Tensor, rounds: int, bridge: bool) -> fl
         expected = theirs()
     except RuntimeError:
         return None
+    settle(theirs)
     with switch():
         torch.testing.assert_close(ours(), expected)
+        settle(ours)
     their_times, our_times = [], []
     for _ in range(rounds):
         their_times.append(seconds(theirs))

@@ -9,6 +9,15 @@ Call = Callable[[], object]
 _SAMPLE_SECONDS = 0.002
 
 
+def settle(call: Call) -> None:
+    """Runs a call until the allocator reuses its output's memory, unless the call is too slow to
+    notice: glibc gives fresh pages to the first eight or so aligned blocks of a size."""
+    spent = 0.0
+    for _ in range(10):
+        if spent < 0.3:
+            spent += timeit.timeit(call, number=1)
+
+
 def seconds(call: Call) -> float:
     """The time of one call, after one that warms up."""
     call()
