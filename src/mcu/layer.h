@@ -5,8 +5,13 @@
 
 #include "nnpool/pooling.h"
 
-/// Kernels are built from small functions that must dissolve into their loops, at -Os too.
+/// Kernels are built from small functions that must dissolve into their loops, at -Os too. With
+/// no optimiser to clean up after it, inlining would only fill the flash.
+#ifdef __OPTIMIZE__
 #define NNPOOL_INLINE inline __attribute__((always_inline))
+#else
+#define NNPOOL_INLINE inline
+#endif
 
 /// For an entry point: with the core's checks inlined into it, its `Pooling` never reaches memory.
 #define NNPOOL_FLAT __attribute__((flatten))

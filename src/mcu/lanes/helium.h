@@ -110,8 +110,9 @@ struct HeliumLongSums : LanesOf<int16_t, 8> {
     const auto mean = [&](int32x4_t high, uint32x4_t rest) __attribute__((always_inline)) {
       return means_of_words<kRounding>(vaddq(high, int32x4_t(rest)), by);
     };
-    const auto even = int16x8_t(mean(vshllbq(v.high, 8), vmovlbq(low)));
-    vst1q(reinterpret_cast<int16_t*>(to), vmovntq(even, mean(vshlltq(v.high, 8), vmovltq(low))));
+    const auto even = int16x8_t(mean(vshllbq_n_s16(v.high, 8), vmovlbq(low)));
+    vst1q(reinterpret_cast<int16_t*>(to),
+          vmovntq(even, mean(vshlltq_n_s16(v.high, 8), vmovltq(low))));
   }
 };
 
@@ -178,8 +179,8 @@ struct HeliumSums : LanesOf<T, 8 / sizeof(T)> {
     } else if constexpr (kCells != 0) {
       mean = scale(v, static_cast<int16_t>(by.multiplier));
     } else {
-      mean =
-          vmovntq(Vector(scale(vshllbq(v, 1), by.multiplier)), scale(vshlltq(v, 1), by.multiplier));
+      mean = vmovntq(Vector(scale(vshllbq_n_s16(v, 1), by.multiplier)),
+                     scale(vshlltq_n_s16(v, 1), by.multiplier));
     }
     if (kRounding == Rounding::truncate) mean = vsubq(mean, v >> (16 * sizeof(T) - 1));
     store(to, mean);

@@ -37,8 +37,8 @@ inline constexpr bool kThumb1 = true;
 inline constexpr bool kThumb1 = false;
 #endif
 
-/// A build for size keeps only the kernels that pay most for their flash.
-#ifdef __OPTIMIZE_SIZE__
+/// A build for size, or for debugging, keeps only the kernels that pay most for their flash.
+#if defined(__OPTIMIZE_SIZE__) || !defined(__OPTIMIZE__)
 inline constexpr bool kCompact = true;
 #else
 inline constexpr bool kCompact = false;
