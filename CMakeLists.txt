@@ -54,10 +54,6 @@ if(NNPOOL_OPENMP)
   target_link_libraries(nnpool PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
-macro(nnpool_add_if_present folder)
-  add_subdirectory(${folder})
-endmacro()
-
 add_subdirectory(src/cpu)
 add_subdirectory(src/portability)
 if(NNPOOL_OPENCL)

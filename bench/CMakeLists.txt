@@ -20,5 +20,5 @@ target_link_libraries(nnpool_bench_layers PUBLIC nnpool ${NNPOOL_CSV_LIBRARY})
 
 add_subdirectory(cpu)
 if(NNPOOL_OPENCL)
-  nnpool_add_if_present(opencl)
+  add_subdirectory(opencl)
 endif()
