@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-# See the `run` fixture.
-CACHED = {"SKBUILD_BUILD_DIR": "build/python"}
+# See the `run` fixture. Python's own name for the compiler would be another key in the cache.
+CACHED = {"SKBUILD_BUILD_DIR": "build/python", "CC": "cc", "CXX": "c++"}
 
 
 @pytest.fixture(scope="module")
