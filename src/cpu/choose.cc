@@ -54,6 +54,7 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
   if (nest.channels() >= routines.pixel_lanes) return true;
   // Narrow pixels leave lanes idle, unless a vector holds several of them.
   if (pooling.indices != IndexOrder::none || nest.channels() == 1) return false;
+  // Many short rows are better turned.
   if (nest.first() == kWidth && nest[kWidth].size < 32 && nest.channels() < routines.lanes &&
       nest[kImages].size >= routines.lanes) {
     return false;

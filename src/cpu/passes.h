@@ -17,6 +17,7 @@ enum class Method : uint8_t {
   bundles,  ///< Long windows of a few channels, a vector's worth of pixels at a time.
 };
 
+/// Wider pixels fill enough vectors by themselves.
 inline constexpr Index kMostBundledChannels = 120;
 
 /// Whether the axis's windows overlap enough for `Method::sweep` to pay.

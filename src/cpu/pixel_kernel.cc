@@ -14,6 +14,7 @@ constexpr Index kLeastPixels = 16;
 /// The pixels that lie within a vector of an end fill less than two vectors.
 constexpr Index kStagedBytes = 2 * kMostVectorBytes;
 
+/// The outputs at stride 1 that are thinned at a time, and the widest pixel that is thinned.
 constexpr Index kThinnedBytes = 4096;
 constexpr Index kThinnedPixelBytes = 8;
 

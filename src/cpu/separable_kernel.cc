@@ -9,6 +9,7 @@ namespace {
 /// grow to before an inner dimension is cut.
 constexpr Index kNearBytes = Index{32} << 10;
 constexpr Index kFarBytes = Index{128} << 10;
+/// Rows of fewer vectors than this are short.
 constexpr Index kShortRowVectors = 4;
 /// Past this, a workspace is only reported, never allocated.
 constexpr double kMostPartials = 0x1p52;
@@ -72,45 +73,49 @@ Index SeparableKernel::least_turned_vectors() const {
 /// Outer dimensions are cut first, since that keeps the reads long and costs no overlap inside.
 void SeparableKernel::choose_tiles() {
   const Nest& n = nest();
-  // Fewer outputs than this would spend most of their time on cells that the next tile reads too.
-  const auto sharing = [&](int d, Index windows) {
-    return n[d].adaptive
-               ? 0
-               : larger<Index>(windows * (n.most_inputs(d, 1) - n[d].stride) / n[d].stride, 0);
-  };
-  const Index rows = turn_ == kChannels ? 1 : lanes_ * least_turned_vectors();
-  const int outer_end = smaller<int>(turn_, kWidth);
-  const auto rows_inside = [&](int d) {
-    Index inside = 1;
-    for (int inner = d + 1; inner < outer_end; ++inner) inside *= extent(inner);
-    return inside;
-  };
-
   if (segments_) {
     set_extent(kImages, 1);
-    return shrink(turn_, kNearBytes, lanes_ * larger<Index>(sharing(turn_, 4), 8), lanes_);
+    return shrink(turn_, kNearBytes, lanes_ * larger<Index>(4 * overlap(turn_), 8), lanes_);
   }
-  for (int d = kImages; d <= smaller<int>(turn_, kWidth); ++d) {
-    if (d != kImages && d < n.first()) continue;
-    if (d == turn_ || d > n.first()) {
-      // A turned dimension that is cut must not leave the transposes many short rows.
-      const Index least =
-          larger(sharing(d, 4), d == turn_ ? 4 * lanes_ : ceil_div(rows, rows_inside(d)));
-      shrink(d, d == n.first() || (d != turn_ && sharing(d, 4) == 0) ? kNearBytes : kFarBytes,
-             least, 1);
-      continue;
-    }
-    const Index inside = rows_inside(d);
-    const Index shared = methods_[d] == Method::sweep ? sharing(d, 2) + 2 : 1;
-    // Whole vectors of rows leave no lane idle once turned, or when spans are folded together.
-    const bool whole = inside == 1 && n.channels() < lanes_ && turn_ != kChannels;
-    shrink(d, kNearBytes, larger(shared, ceil_div(rows, inside)), whole ? lanes_ : 1);
+  cut_outer(kImages);
+  if (turn_ != n.first()) cut_outer(n.first());
+  for (int d = n.first() + 1; d < turn_; ++d) {
+    // Where windows overlap, neighbouring tiles fold the same cells, so cutting is put off.
+    const Index least = larger(4 * overlap(d), least_for_rows(d));
+    shrink(d, overlap(d) == 0 ? kNearBytes : kFarBytes, least, 1);
   }
-  if (n.channels() > kMostBundledChannels) shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
+  if (turn_ != kChannels) {
+    const Index least = 4 * larger(overlap(turn_), lanes_);
+    return shrink(turn_, turn_ == n.first() ? kNearBytes : kFarBytes, least, 1);
+  }
+  if (n.channels() >= lanes_ && methods_[kWidth] != Method::bundles) {
+    shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
+  }
+  // Long windows leave few partials, so their tiles are cut by the input instead, for threads.
+  set_extent(kImages, smaller(extent(kImages), 4 * kFarBytes / n.in_step(kImages)));
+}
 
-  // Long windows leave few partials, and their tiles are cut by the input instead, for threads.
-  const Index images = 4 * kFarBytes / n.in_step(kImages);
-  if (turn_ == kChannels && images < extent(kImages)) set_extent(kImages, images);
+/// Cuts the images, or the axis of the first pass, neither of which makes a tile fold a cell twice
+/// unless it sweeps.
+void SeparableKernel::cut_outer(int dimension) {
+  const Index swept = methods_[dimension] == Method::sweep ? 2 * overlap(dimension) + 2 : 1;
+  const Index for_rows = least_for_rows(dimension);
+  // Whole vectors of rows leave no lane idle once they are turned.
+  shrink(dimension, kNearBytes, larger(swept, for_rows), for_rows >= lanes_ ? lanes_ : 1);
+}
+
+/// How many later windows start inside a window.
+Index SeparableKernel::overlap(int dimension) const {
+  const Axis& axis = nest()[dimension];
+  return axis.adaptive ? 0 : (nest().most_inputs(dimension, 1) - 1) / axis.stride;
+}
+
+/// The fewest outputs on a dimension that give a turned tile enough rows.
+Index SeparableKernel::least_for_rows(int dimension) const {
+  if (turn_ == kChannels) return 1;
+  Index inside = 1;
+  for (int d = dimension + 1; d < turn_; ++d) inside *= extent(d);
+  return ceil_div(lanes_ * least_turned_vectors(), inside);
 }
 
 void SeparableKernel::shrink(int dimension, Index bytes, Index least, Index multiple) {

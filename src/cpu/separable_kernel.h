@@ -45,6 +45,10 @@ class SeparableKernel final : public TiledKernel {
   void choose_methods(const Routines& routines);
   [[nodiscard]] Index least_turned_vectors() const;
   void choose_tiles();
+  void cut_outer(int dimension);
+  [[nodiscard]] Index overlap(int dimension) const;
+  [[nodiscard]] Index least_for_rows(int dimension) const;
+  /// Cuts a dimension so that a buffer takes about `bytes`, leaving at least `least` outputs.
   void shrink(int dimension, Index bytes, Index least, Index multiple);
   [[nodiscard]] Index job_extent(int dimension) const;
   [[nodiscard]] Footprint footprint() const;

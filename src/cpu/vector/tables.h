@@ -4,9 +4,12 @@
 
 #include <utility>
 
-#include "cpu/vector/lines.h"
+#include "cpu/vector/direct.h"
+#include "cpu/vector/finish_lines.h"
+#include "cpu/vector/patches.h"
 #include "cpu/vector/planes.h"
 #include "cpu/vector/spans.h"
+#include "cpu/vector/sweep.h"
 #include "cpu/vector/transpose.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,0 +1,93 @@
+// The traversal for 2x2 and 3x3 windows over interleaved channels, unrolled over a patch of
+// outputs.
+#ifndef NNPOOL_CPU_VECTOR_PATCHES_H_
+#define NNPOOL_CPU_VECTOR_PATCHES_H_
+
+#include "cpu/vector/direct.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nnpool::cpu::NNPOOL_TARGET {
+
+/// Computes a vector of `kRows x kPixels` neighbouring outputs, reading each cell once.
+template <int kWindow, int kRows, int kPixels, class Fold, class Finish, class Scale>
+HWY_INLINE void fold_patch(const Fold& fold, const Finish& finish, const Scale& scale, Loop rows,
+                           Loop pixels, const uint8_t* in, uint8_t* out) {
+  constexpr int kSide = kSmallWindows[kWindow].side;
+  constexpr int kStride = kSmallWindows[kWindow].stride;
+  constexpr int kHeight = (kRows - 1) * kStride + kSide;
+  constexpr int kWidth = (kPixels - 1) * kStride + kSide;
+  using Value = typename Fold::Value;
+  // Two windows at stride 1 share their middle, and folding it first lets the compiler see that.
+  const auto window = [&](const Value* v, bool second) NNPOOL_INLINE_LAMBDA {
+    if constexpr (kSide == 2) return fold.combine(v[0], v[1]);
+    return second ? fold.combine(fold.combine(v[0], v[1]), v[kSide - 1])
+                  : fold.combine(v[0], fold.combine(v[1], v[kSide - 1]));
+  };
+  const uint8_t* in_rows[kHeight];
+  NNPOOL_UNROLL
+  for (int y = 0; y < kHeight; ++y) in_rows[y] = opaque(in + y * rows.in_step);
+
+  Value columns[kRows][kWidth];
+  NNPOOL_UNROLL
+  for (int x = 0; x < kWidth; ++x) {
+    Value cells[kHeight];
+    NNPOOL_UNROLL
+    for (int y = 0; y < kHeight; ++y) cells[y] = fold.load(in_rows[y] + x * pixels.in_step);
+    const int first = x + 1 - kSide;
+    NNPOOL_UNROLL
+    for (int row = 0; row < kRows; ++row) {
+      columns[row][x] = window(cells + row * kStride, row % 2 != 0);
+      if (first < 0 || first % kStride != 0) continue;
+      finish.store(window(columns[row] + first, first % 2 != 0), scale,
+                   opaque(out + row * rows.out_step) + first / kStride * pixels.out_step);
+    }
+  }
+}
+
+/// `fold_direct` for whole, undilated `kSmallWindows[kWindow]`.
+template <class Fold, class Finish, int kWindow>
+void fold_small(const Context& context, const Block& given) {
+  static constexpr SmallWindow kSize = kSmallWindows[kWindow];
+  static constexpr bool kOverlaps = kSize.side > kSize.stride;
+  // A wider patch saves loads but scatters them, which pays only where a load also converts.
+  static constexpr bool kConverts = !std::is_base_of_v<Carrying, Fold>;
+  static constexpr int kPixels = kSize.side == 3 && kSize.stride == 1 && kConverts ? 4 : 2;
+  if (given.pixels.count < kPixels) return fold_direct<Fold, Finish>(context, given);
+  const Block block = given;
+  const Fold fold(context);
+  const Finish finish(context);
+  const auto scale = scale_for(finish, block, 0);
+  const Loop rows = {0, block.offsets[kSize.side], block.rows.out_step};
+  const Loop pixels = {0, block.offsets[1], block.pixels.out_step};
+
+  const auto fold_rows = [&](Index row, auto count) NNPOOL_INLINE_LAMBDA {
+    const uint8_t* in = block.in + row * block.rows.in_step;
+    uint8_t* out = block.out + row * block.rows.out_step;
+    // The last patch overlaps the one before it.
+    const uint8_t* const last_in = in + (block.pixels.count - kPixels) * block.pixels.in_step;
+    uint8_t* const last_out = out + (block.pixels.count - kPixels) * pixels.out_step;
+    for (;;) {
+      for_each_step<Fold::kLanes>(0, block.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+        fold_patch<kWindow, decltype(count)::value, kPixels>(fold, finish, scale, rows, pixels,
+                                                             in + at * Fold::kCellBytes,
+                                                             out + at * Finish::kOutputBytes);
+      });
+      if (out == last_out) return;
+      in = smaller(in + kPixels * block.pixels.in_step, last_in);
+      out = smaller(out + kPixels * pixels.out_step, last_out);
+    }
+  };
+  Index row = 0;
+  if constexpr (kOverlaps) {
+    // Two rows at once read the rows that they share once. Narrow pixels must stay in order.
+    for (; block.line >= Fold::kLanes && row + 2 <= block.rows.count; row += 2) {
+      fold_rows(row, std::integral_constant<int, 2>());
+    }
+  }
+  for (; row < block.rows.count; ++row) fold_rows(row, std::integral_constant<int, 1>());
+}
+
+}  // namespace nnpool::cpu::NNPOOL_TARGET
+HWY_AFTER_NAMESPACE();
+
+#endif  // NNPOOL_CPU_VECTOR_PATCHES_H_
