@@ -42,7 +42,8 @@ struct Execution {
   /// The caller's thread pool, used instead of OpenMP.
   ParallelFor parallel_for;
   Backend backend = Backend::cpu;
-  /// One of `instruction_sets()`. Empty means the environment's `NNPOOL_ISA`, else the best.
+  /// One of `instruction_sets()`. Empty means the environment's `NNPOOL_ISA`, else the quickest
+  /// for the layer, which is the widest whose vectors it fills.
   std::string instruction_set;
 };
 
@@ -139,7 +140,7 @@ class NNPOOL_API Plan {
   int useful_slices_ = 1;
 };
 
-/// The instruction sets that this build can use on this processor, best first.
+/// The instruction sets that this build can use on this processor, widest first.
 NNPOOL_API std::vector<std::string> instruction_sets();
 
 /// The threads that `Execution::threads = 0` stands for: 1 in a forked child.

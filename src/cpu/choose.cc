@@ -12,6 +12,8 @@ namespace {
 
 /// Each addition errs by at most 2^-24 of the magnitudes so far, and the promise is 1e-5.
 constexpr Index kLongestFloatChain = 150;
+/// The most input in one window of many taps that the pixel kernel takes.
+constexpr Index kMostWindowBytes = Index{160} << 10;
 
 /// Whether f32 totals would break the promise about values.
 bool needs_doubles(const Pooling& pooling, const Nest& nest) {
@@ -49,8 +51,8 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
   const Index buffering = 8 * routines.pixel_lanes / routines.lanes;
   if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + buffering)
     return false;
-  // Each tap of a pixel that spans pages is a stream, and the hardware prefetches only a few.
-  if (cells > 32 && nest.in_step(kWidth) >= 4096) return false;
+  // Each tap of a wide pixel is a stream, and the hardware prefetches only a few.
+  if (cells > 32 && nest.in_step(kWidth) > kMostWindowBytes / cells) return false;
   if (nest.channels() >= routines.pixel_lanes) return true;
   // Narrow pixels leave lanes idle, unless a vector holds several of them.
   if (pooling.indices != IndexOrder::none || nest.channels() == 1) return false;
@@ -70,6 +72,22 @@ bool suits_planes(const Nest& nest, const Routines& routines) {
 }
 
 }  // namespace
+
+bool prefers_narrower(const Pooling& pooling, FindRoutines& find_routines) {
+  // SSE4 converts f16 in software.
+  if (pooling.type == Type::f16 && !is_extreme(pooling.reduction)) return false;
+  const Nest nest(pooling);
+  const Routines& routines = find_routines(pooling, needs_doubles(pooling, nest));
+  if (nest.channels() == 1) {
+    const Index width = nest[kWidth].size;
+    return width >= 6 && 2 * width <= routines.lanes && PlaneKernel::takes(nest, routines);
+  }
+  if (nest.in_step(kWidth) < 16 ||
+      nest.channels() >= larger(routines.lanes, routines.pixel_lanes)) {
+    return false;
+  }
+  return nest[kWidth].stride > 1 || !suits_pixels(pooling, nest, routines);
+}
 
 std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_routines,
                                      const char* instruction_set) {

@@ -9,6 +9,10 @@
 
 namespace nnpool::cpu {
 
+/// Whether the layer's pixels or rows leave much of these vectors idle, and would fill narrower
+/// ones.
+bool prefers_narrower(const Pooling& pooling, FindRoutines& find_routines);
+
 /// Null for what has no vector form.
 std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_routines,
                                      const char* instruction_set);

@@ -83,6 +83,8 @@ Status choose_kernel(const Pooling& pooling, const std::string& instruction_set,
   const std::string& name = instruction_set.empty() ? default_instruction_set() : instruction_set;
   for (const Target& target : targets()) {
     if (!name.empty() && name != target.name) continue;
+    const bool may_narrow = name.empty() && &target != &targets().back();
+    if (may_narrow && prefers_narrower(pooling, *target.find_routines)) continue;
     kernel = choose(pooling, *target.find_routines, target.name);
     return {};
   }

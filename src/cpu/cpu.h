@@ -12,7 +12,7 @@
 
 namespace nnpool::cpu {
 
-/// The compiled instruction sets that this processor has, best first.
+/// The compiled instruction sets that this processor has, widest first.
 std::vector<std::string> instruction_sets();
 
 /// Leaves `kernel` null for what has no vector form: an ordered fold, or any layer on a processor

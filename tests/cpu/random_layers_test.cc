@@ -94,5 +94,16 @@ TEST_P(Layers, ThoseOfNetworksMatchTheReferenceOnEveryKernel) {
   }
 }
 
+TEST(Dispatch, TakesTheWidestVectorsThatALayerFills) {
+  const auto chosen = [](Index channels) {
+    Options options;
+    options.kernel = 2;
+    return std::string(Plan({Type::s8, "hwc", {40, 40, channels}}, options).instruction_set());
+  };
+  EXPECT_EQ(chosen(64), instruction_sets().front());
+  EXPECT_EQ(chosen(3), instruction_sets().front());
+  EXPECT_EQ(chosen(16), instruction_sets().back());
+}
+
 }  // namespace
 }  // namespace nnpool::testing
