@@ -125,8 +125,6 @@ class NNPOOL_API Plan {
 
  private:
   void prepare();
-  [[nodiscard]] Status check_buffers(ConstBuffer input, Buffer output, Buffer indices,
-                                     Buffer workspace) const;
   void run_slice(ConstBuffer input, Buffer output, Buffer indices, void* workspace,
                  Slice slice) const;
 

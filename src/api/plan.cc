@@ -5,7 +5,7 @@
 
 #include "api/reference_kernel.h"
 #include "api/workspace.h"
-#include "core/check.h"
+#include "core/host_buffers.h"
 #include "cpu/cpu.h"
 #include "cpu/threads.h"
 
@@ -65,33 +65,6 @@ const char* Plan::kernel() const { return kernel_->name(); }
 
 const char* Plan::instruction_set() const { return kernel_->instruction_set(); }
 
-Status Plan::check_buffers(ConstBuffer input, Buffer output, Buffer indices,
-                           Buffer workspace) const {
-  if (!input.can_be(pooling_.type)) return Cause::input_type;
-  if (!output.can_be(output_type())) return Cause::output_type;
-  if (!indices.can_be(Type::s64)) return Cause::indices_type;
-
-  const bool indexed = pooling_.indices != IndexOrder::none;
-  const ConstBuffer used[] = {{input.data, input_count_ * size_of(pooling_.type)},
-                              {output.data, output_count_ * size_of(output_type())},
-                              {indices.data, indexed ? output_count_ * sizeof(int64_t) : 0},
-                              {workspace.data, std::min(workspace.bytes, workspace_bytes_)}};
-  if (input.bytes < used[0].bytes) return Cause::input_short;
-  if (output.bytes < used[1].bytes) return Cause::output_short;
-  if (input.data == nullptr) return Cause::input_null;
-  if (output.data == nullptr) return Cause::output_null;
-  if (indexed && (indices.data == nullptr || indices.bytes < used[2].bytes)) {
-    return Cause::indices_short;
-  }
-  if (!indexed && indices.data != nullptr) return Cause::indices_unwanted;
-  for (const ConstBuffer* a = used + 1; a != std::end(used); ++a) {
-    for (const ConstBuffer* b = used; b != a; ++b) {
-      if (overlap(a->data, a->bytes, b->data, b->bytes)) return Cause::buffers_overlap;
-    }
-  }
-  return {};
-}
-
 void Plan::run_slice(ConstBuffer input, Buffer output, Buffer indices, void* workspace,
                      Slice slice) const {
   const Index tiles = kernel_->tiles();
@@ -116,13 +89,14 @@ Status Plan::run(ConstBuffer input, Buffer output, Buffer workspace, Slice slice
   if (workspace_bytes_ != 0 && (workspace.data == nullptr || workspace.bytes < workspace_bytes_)) {
     return Cause::workspace_short;
   }
-  NNPOOL_TRY(check_buffers(input, output, indices, workspace));
+  NNPOOL_TRY(
+      check_host_buffers(pooling_, input, output, indices, {workspace.data, workspace_bytes_}));
   run_slice(input, output, indices, workspace.data, slice);
   return {};
 }
 
 void Plan::run(ConstBuffer input, Buffer output, Buffer indices) const {
-  require(check_buffers(input, output, indices, {}));
+  require(check_host_buffers(pooling_, input, output, indices));
   int slices = useful_slices_;
   if (slices > 1) {
     slices = std::min(slices, execution_.threads == 0 ? default_threads() : execution_.threads);

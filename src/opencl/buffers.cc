@@ -69,18 +69,4 @@ void check_device_buffers(cl_context context, cl_mem input, Demand input_demand,
   }
 }
 
-void check_host_buffers(const Pooling& pooling, ConstBuffer input, Buffer output) {
-  const std::size_t input_bytes = input_count(pooling) * size_of(pooling.type);
-  const std::size_t output_bytes = output_count(pooling) * size_of(output_type(pooling));
-  if (!input.can_be(pooling.type)) throw Error(Cause::input_type);
-  if (!output.can_be(output_type(pooling))) throw Error(Cause::output_type);
-  if (input.bytes < input_bytes) throw Error(Cause::input_short);
-  if (output.bytes < output_bytes) throw Error(Cause::output_short);
-  if (input.data == nullptr) throw Error(Cause::input_null);
-  if (output.data == nullptr) throw Error(Cause::output_null);
-  if (overlap(input.data, input_bytes, output.data, output_bytes)) {
-    throw Error(Cause::buffers_overlap);
-  }
-}
-
 }  // namespace nnpool::opencl

@@ -15,10 +15,9 @@ struct Demand {
   std::size_t alignment = 1;
 };
 
-/// Each throws `Error` or another `std::invalid_argument`.
+/// Throws `Error` or another `std::invalid_argument`.
 void check_device_buffers(cl_context context, cl_mem input, Demand input_demand, cl_mem output,
                           Demand output_demand);
-void check_host_buffers(const Pooling& pooling, ConstBuffer input, Buffer output);
 
 }  // namespace nnpool::opencl
 

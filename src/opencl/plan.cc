@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/check.h"
+#include "core/host_buffers.h"
 #include "nnpool/opencl.h"
 #include "opencl/buffers.h"
 #include "opencl/context.h"
@@ -136,7 +137,9 @@ void PlanState::check_arguments(cl_command_queue queue, cl_mem input, cl_mem out
 }
 
 void PlanState::run(ConstBuffer input, Buffer output) {
-  check_host_buffers(pooling_, input, output);
+  if (const Status status = check_host_buffers(pooling_, input, output); !status.ok()) {
+    throw Error(status);
+  }
   const Owned<cl_mem> from = context_->allocate("the input", input_.bytes, input.data);
   const Owned<cl_mem> to = context_->allocate("the output", output_.bytes);
   const Owned<cl_event> pooled = enqueue(context_->queue(), from.get(), to.get(), {});
