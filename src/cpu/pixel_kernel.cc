@@ -56,7 +56,7 @@ Index fitting(Index count, Index room, Index step) {
 
 bool PixelKernel::thins(const Nest& nest, const Routines& routines) {
   return !nest[kWidth].adaptive && nest.out_step(kWidth) <= kThinnedPixelBytes &&
-         nest.stride(kWidth) * nest.channels() * 2 <= routines.pixel_lanes;
+         nest.stride(kWidth) * nest.channels() <= routines.pixel_lanes / 2;
 }
 
 PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,

@@ -11,8 +11,11 @@ constexpr Index kNearBytes = Index{32} << 10;
 constexpr Index kFarBytes = Index{128} << 10;
 /// Rows of fewer vectors than this are short.
 constexpr Index kShortRowVectors = 4;
-/// Past this, a workspace is only reported, never allocated.
-constexpr double kMostPartials = 0x1p52;
+/// No machine has the memory for a workspace of more items, so sizes stop here instead of
+/// overflowing.
+constexpr Index kMostItems = Index{1} << 46;
+
+Index items(double count) { return static_cast<Index>(smaller<double>(count, kMostItems)); }
 
 }  // namespace
 
@@ -107,7 +110,8 @@ void SeparableKernel::cut_outer(int dimension) {
 /// How many later windows start inside a window.
 Index SeparableKernel::overlap(int dimension) const {
   const Axis& axis = nest()[dimension];
-  return axis.adaptive ? 0 : (nest().most_inputs(dimension, 1) - 1) / axis.stride;
+  if (axis.adaptive) return 0;
+  return smaller((nest().most_inputs(dimension, 1) - 1) / axis.stride, kMostItems);
 }
 
 /// The fewest outputs on a dimension that give a turned tile enough rows.
@@ -124,7 +128,7 @@ void SeparableKernel::shrink(int dimension, Index bytes, Index least, Index mult
   const Index size = extent(dimension);
   const Index wanted = larger(static_cast<Index>(share * static_cast<double>(size)), least);
   const Index parts = larger<Index>(size / larger<Index>(wanted, 1), 1);
-  set_extent(dimension, round_up(ceil_div(size, parts), multiple));
+  if (parts > 1) set_extent(dimension, round_up(ceil_div(size, parts), multiple));
 }
 
 /// The most outputs on a dimension that go through the buffers together.
@@ -168,10 +172,8 @@ void SeparableKernel::lay_out(const Routines& routines) {
     return begin;
   };
   const Footprint most = footprint();
-  const Index buffer_bytes =
-      static_cast<Index>(smaller(most.buffer, kMostPartials)) * partial_bytes_;
-  const Index row_bytes =
-      static_cast<Index>(smaller(most.row, kMostPartials / kMostLanes)) * partial_bytes_;
+  const Index buffer_bytes = items(most.buffer) * partial_bytes_;
+  const Index row_bytes = items(most.row) * partial_bytes_;
   if (turn_ != kChannels) {
     const Index least = least_turned_vectors();
     turned_rows_ = lanes_ * smaller(larger(kNearBytes / (row_bytes * lanes_), least),
@@ -185,10 +187,11 @@ void SeparableKernel::lay_out(const Routines& routines) {
   Index columns = nest().channels() < lanes_ && constants().counts ? nest().channels() : 0;
   for (int d = nest().first(); d < kChannels; ++d) {
     if (methods_[d] == Method::sweep)
-      places_.sweep_plans[d] = take(SweepPlan::bytes(job_extent(d)));
+      places_.sweep_plans[d] = take(SweepPlan::bytes(smaller(job_extent(d), kMostItems)));
     if (d >= smaller<int>(turn_, kWidth)) columns *= job_extent(d);
   }
-  places_.columns = take(static_cast<Index>(sizeof(Columns)) + columns * partial_bytes_);
+  places_.columns =
+      take(static_cast<Index>(sizeof(Columns)) + smaller(columns, kMostItems) * partial_bytes_);
   places_.staging = take(Finisher::kStagedBytes);
   places_.end = end;
 }

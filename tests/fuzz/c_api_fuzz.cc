@@ -18,7 +18,6 @@
 namespace nnpool::testing {
 namespace {
 
-constexpr Index kLongestPlannedAxis = 1 << 17;
 constexpr Index kMostElements = 1 << 14;
 constexpr Index kMostReferenceWork = 1 << 17;
 constexpr std::byte kUnwritten{0x5A};
@@ -215,11 +214,6 @@ void fuzz(const uint8_t* data, size_t size) {
   const PlanPointer checked = create(tensor, options, execution);
   if (checked == nullptr) return;
 
-  // A CPU plan can hold a table as long as a spatial axis, and under the address sanitizer a failed
-  // allocation ends the program.
-  for (const Axis& axis : checked->plan.pooling().axes) {
-    if (std::max(axis.size, axis.output_size) > kLongestPlannedAxis) return;
-  }
   execution.backend = NNPOOL_BACKEND_CPU;
   const size_t set = arguments.byte() % 4;
   if (set < kInstructionSets.size()) execution.instruction_set = kInstructionSets[set].c_str();
