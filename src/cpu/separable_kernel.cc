@@ -123,7 +123,7 @@ Index SeparableKernel::least_for_rows(int dimension) const {
 }
 
 void SeparableKernel::shrink(int dimension, Index bytes, Index least, Index multiple) {
-  const double share = static_cast<double>(bytes / partial_bytes_) / footprint().buffer;
+  const double share = static_cast<double>(bytes) / (footprint().buffer * partial_bytes_);
   if (share >= 1) return;
   const Index size = extent(dimension);
   const Index wanted = larger(static_cast<Index>(share * static_cast<double>(size)), least);

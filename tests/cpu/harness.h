@@ -54,10 +54,12 @@ class OnEachInstructionSet : public ::testing::TestWithParam<std::string> {
   static Plan plan(const Pooling& pooling) { return plan_on(GetParam(), pooling); }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class's name.
 #define NNPOOL_ON_EACH_INSTRUCTION_SET(Suite)                                   \
   class Suite : public OnEachInstructionSet {};                                 \
   INSTANTIATE_TEST_SUITE_P(Cpu, Suite, ::testing::ValuesIn(instruction_sets()), \
                            [](const auto& test) { return test.param; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace nnpool::testing
 

@@ -8,7 +8,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
 
-/// For rows of `kGroups` groups, in planes far from the ends of the tensors. Loops and tests would
+/// For rows of one or two groups, in planes far from the ends of the tensors. Loops and tests would
 /// cost more than the row itself, so there are none: a missing row is read from a blank one.
 template <class Fold, class Finish, int kWindow, int kGroups>
 HWY_NOINLINE void fold_short_rows(const Context& context, const Band& band, Index planes) {
@@ -57,7 +57,7 @@ HWY_NOINLINE void fold_short_rows(const Context& context, const Band& band, Inde
         }
         NNPOOL_UNROLL
         for (int g = 0; g < kGroups; ++g) {
-          if (g > 0 && g == kGroups - 1 && !writes_last) break;
+          if (g > 0 && !writes_last) break;
           const Value before = g > 0 ? columns[g - 1].shared : fold.identity();
           const Value after = g + 1 < kGroups ? columns[g + 1].shared : fold.identity();
           finish.store(R::across(before, columns[g], after), (*scale)[g],
