@@ -14,7 +14,7 @@ constexpr Index kFanIn = 16;
 constexpr Index kPieceBytes = 4096;
 /// The hardware prefetches about this many streams well. Taps that lie far apart are each a stream.
 constexpr Index kMostStreams = 8;
-constexpr Index kFarBytes = 1024;
+constexpr Index kFarBytes = 2048;
 
 Index cascade_levels(Index taps) {
   Index levels = 0;
@@ -107,7 +107,7 @@ void Passes::fold_run(const Pass& pass, Column first, Loop pixels) const {
 
 bool Passes::scatters(const Column& column) const {
   return column.taps > kMostStreams + 1 && column.step >= kFarBytes &&
-         column.line * element_bytes(column.from_cells) >= kFarBytes / 2;
+         column.line * element_bytes(column.from_cells) >= kFarBytes / 4;
 }
 
 /// Folds a few taps at a time, carrying the total between the output and `scratch`.

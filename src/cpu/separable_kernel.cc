@@ -57,9 +57,10 @@ void SeparableKernel::choose_methods(const Routines& routines) {
   if (turn_ >= kWidth && methods_[kWidth] == Method::direct && n[kWidth].dilation == 1 &&
       channels <= kMostBundledChannels) {
     const Index vectors = n.fewest_cells(kWidth) / lanes_;
+    const bool whole_lines = n.in_step(kWidth) % (2 * kMostVectorBytes) == 0;
     if (channels == 1 && routines.from_cells.spans != nullptr) {
       if (vectors >= (n.first() == kWidth ? 1 : 2)) methods_[kWidth] = Method::spans;
-    } else if (vectors >= (channels < lanes_ ? 8 : 32)) {
+    } else if (channels < lanes_ ? vectors >= 8 : vectors >= 32 && !whole_lines) {
       methods_[kWidth] = Method::bundles;
     }
     if (methods_[kWidth] != Method::direct) turn_ = kChannels;
