@@ -20,7 +20,9 @@ constexpr Index kThinnedPixelBytes = 8;
 
 /// The place in `kSmallWindows` of the layer's window, or -1.
 int small_window_of(const Nest& nest) {
-  if (nest.first() != kHeight) return -1;
+  // Pixels this far apart share the cache's sets, and a patch has more of them than a set has ways.
+  constexpr Index kAliasingBytes = 2048;
+  if (nest.first() != kHeight || nest.in_step(kWidth) % kAliasingBytes == 0) return -1;
   const auto has = [&](int dimension, int window, int stride) {
     const Axis& axis = nest[dimension];
     return axis.window == window && axis.stride == stride && axis.dilation == 1;
