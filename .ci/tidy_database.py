@@ -19,6 +19,9 @@ def main() -> None:
         for entry in json.loads(Path(folder, "compile_commands.json").read_text())
         if Path(entry["file"]).resolve() in ours
     }
+    for entry in entries.values():
+        # Clang does not know this option of GCC's.
+        entry["command"] = entry["command"].replace(" -fno-tree-pre", "")
     json.dump(list(entries.values()), sys.stdout)
 
 

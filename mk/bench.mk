@@ -17,6 +17,7 @@ has-peer = $(strip $(foreach peer,$1,$(findstring $(peer),$(BENCH_PEERS))))
 # The tests build the harness, which needs no peer.
 APT_TEST += libcsv-dev
 CMAKE_OPTIONS += -DNNPOOL_BENCH=ON
+CI_STAGES += check-neon
 
 .PHONY: bench bench-untuned bench-features bench-scaling bench-chart bench-program apt-bench \
   check-neon test-bench lint-bench lint-peers
