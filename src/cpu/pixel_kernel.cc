@@ -22,7 +22,11 @@ constexpr Index kThinnedPixelBytes = 8;
 int small_window_of(const Nest& nest) {
   // Pixels this far apart share the cache's sets, and a patch has more of them than a set has ways.
   constexpr Index kAliasingBytes = 2048;
-  if (nest.first() != kHeight || nest.in_step(kWidth) % kAliasingBytes == 0) return -1;
+  // At stride 2 a patch shares little, and from half that size its streams cost more than it saves.
+  const Index pixel = nest.in_step(kWidth);
+  const bool scatters =
+      pixel % kAliasingBytes == 0 || (nest[kWidth].stride > 1 && pixel >= kAliasingBytes / 2);
+  if (nest.first() != kHeight || scatters) return -1;
   const auto has = [&](int dimension, int window, int stride) {
     const Axis& axis = nest[dimension];
     return axis.window == window && axis.stride == stride && axis.dilation == 1;
