@@ -186,13 +186,10 @@ NNPOOL_FOLDED Status check_integer_arithmetic(const Pooling& pooling) {
 template <int kRank>
 NNPOOL_FOLDED Cause check_cells(const Pooling& pooling) {
   if (is_extreme(pooling.reduction)) return Cause::ok;
-  const bool padded = counts_padding(pooling);
   Index counted = 1;
   for (int a = 0; a < kRank; ++a) {
-    const Axis& axis = pooling.axes[a];
-    if (!multiply(counted, padded && !axis.adaptive ? axis.window : most_cells(axis))) {
+    if (!multiply(counted, most_counted_cells(pooling, pooling.axes[a])))
       return Cause::too_many_cells;
-    }
   }
   if (is_float(pooling.type)) return Cause::ok;
   const int64_t cells = larger(counted, divisor_for(pooling, counted));

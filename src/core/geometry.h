@@ -85,13 +85,15 @@ constexpr Index divisor_for(const Pooling& pooling, Index counted) {
   return counted == 0 && never_zero ? 1 : counted;
 }
 
+/// An upper bound on `counted_cells`.
+constexpr Index most_counted_cells(const Pooling& pooling, const Axis& axis) {
+  return counts_padding(pooling) && !axis.adaptive ? axis.window : most_cells(axis);
+}
+
 /// An upper bound on `divisor_for`.
 constexpr Index largest_divisor(const Pooling& pooling) {
   Index counted = 1;
-  for (int a = 0; a < pooling.rank; ++a) {
-    const Axis& axis = pooling.axes[a];
-    counted *= counts_padding(pooling) && !axis.adaptive ? axis.window : most_cells(axis);
-  }
+  for (int a = 0; a < pooling.rank; ++a) counted *= most_counted_cells(pooling, pooling.axes[a]);
   return divisor_for(pooling, counted);
 }
 

@@ -8,6 +8,11 @@
 namespace nnpool::mcu {
 namespace {
 
+// A second call of a kernel pays only for this many loads: of overhanging vectors in place of
+// narrow ones, and of groups that leave some vectors over.
+constexpr size_t kLeastOverhangingLoads = kPartialVectors ? 96 : 16;
+constexpr size_t kLeastGroupedLoads = 64;
+
 /// `count` evenly spaced outputs and their windows.
 struct Loop {
   Index count;
@@ -32,9 +37,15 @@ struct Walk : Block {
   Sweep kernel;
 };
 
+/// The loads of `vectors` vectors at each step of `far`. It can wrap, which only forgoes a
+/// shortcut.
+NNPOOL_INLINE size_t loads(const Walk& walk, size_t vectors) {
+  return vectors * walk.far.count * walk.area;
+}
+
 /// Calls the kernel for `count` vectors that are `pitch` outputs apart. The longest loop goes
 /// innermost, and the kernel takes the next longest too.
-__attribute__((noinline)) void sweep(Walk& walk, Index count, Index pitch) noexcept {
+__attribute__((noinline)) void run_kernel(Walk& walk, Index count, Index pitch) noexcept {
   walk.vectors = {count, pitch * walk.run.input_step, pitch * walk.run.output_step};
   const Loop* inner = &walk.near;
   const Loop* outer = &walk.far;
@@ -72,23 +83,21 @@ __attribute__((noinline)) void sweep(Walk& walk, Index count, Index pitch) noexc
 
 /// Covers the last `outputs` of a run that is at least as long as a vector. Where the vectors do
 /// not come out even they overlap, which costs less than a scalar tail.
-NNPOOL_INLINE void cover(Walk& walk, Index outputs, int width) {
-  Index pitch = Index{1} << width;
-  Index count = (outputs + pitch - 1) >> width;
-  Index first = walk.run.count - (count << width);
+NNPOOL_INLINE void cover(Walk& walk, Index outputs, int log_lanes) {
+  Index pitch = Index{1} << log_lanes;
+  Index count = (outputs + pitch - 1) >> log_lanes;
+  Index first = walk.run.count - (count << log_lanes);
   if (__builtin_expect(first != 0, 0)) {
-    if (first < 0 && count == 2) {
-      return sweep(walk, 2, pitch + first);
-    }
+    if (first < 0 && count == 2) return run_kernel(walk, 2, pitch + first);
     if (first < 0) {
-      sweep(walk, 1, 0);
+      run_kernel(walk, 1, 0);
       first += pitch;
       --count;
     }
     walk.input += first * walk.run.input_step;
     walk.output += first * walk.run.output_step;
   }
-  sweep(walk, count, pitch);
+  run_kernel(walk, count, pitch);
 }
 
 /// Gives the window the form that the kernels take best. Only an integer family, to which the order
@@ -100,7 +109,7 @@ NNPOOL_INLINE Shape simplify(Block& block, const Family& family) {
   if (area == cells.count || area == lines.count || lines.step == cells.count * cells.step) {
     if (cells.count == 1) cells.step = lines.step;
     // One line. Four cells make a square, and up to sixteen make fours if those have a kernel.
-    const bool fours = area % 4 == 0 && static_cast<size_t>(area - 1) < 16;
+    const bool fours = area % 4 == 0 && area >= 1 && area <= 16;
     if (!fours || (area != 4 && family.vector[kNx4] == family.vector[kAnyShape] &&
                    family.narrow[kNx4] == family.narrow[kAnyShape])) {
       cells.count = area;
@@ -112,9 +121,11 @@ NNPOOL_INLINE Shape simplify(Block& block, const Family& family) {
   }
   if (area == 4) return k2x2;
   if (kCompact && kThumb1) return kAnyShape;
-  if (static_cast<size_t>(cells.count - 3) > 1) {
-    if (static_cast<size_t>(lines.count - 3) > 1 || family.vector[kNx3] == family.vector[kAnyShape])
+  // Lines of three or four cells, turning the window if need be.
+  if (cells.count < 3 || cells.count > 4) {
+    if (lines.count < 3 || lines.count > 4 || family.vector[kNx3] == family.vector[kAnyShape]) {
       return kAnyShape;
+    }
     const Line across = cells;
     cells = lines;
     lines = across;
@@ -124,8 +135,9 @@ NNPOOL_INLINE Shape simplify(Block& block, const Family& family) {
 
 /// The shape in which the window slides down the image, or `kAnyShape`.
 NNPOOL_INLINE Shape sliding_shape(const Walk& walk) {
-  if (walk.area < 9 || walk.cells.count != walk.lines.count || walk.down->count < 3)
+  if (walk.area < 9 || walk.cells.count != walk.lines.count || walk.down->count < 3) {
     return kAnyShape;
+  }
   const Step step = walk.down->input_step;
   if (walk.area == 25) return step == walk.lines.step ? k5x5By1 : kAnyShape;
   if (walk.area != 9) return kAnyShape;
@@ -138,13 +150,13 @@ NNPOOL_INLINE Shape sliding_shape(const Walk& walk) {
 /// leaves the walk with the last few pixels of each row, which have too few after them.
 NNPOOL_INLINE void pool_overhanging(Walk& walk, const Family& family, Shape shape) {
   Loop& across = walk.near;
-  const Index kept = ((size_t{1} << family.width) - 1) / walk.run.count;
+  const Index kept = ((size_t{1} << family.log_lanes) - 1) / walk.run.count;
   const Index count = across.count - kept;
-  if (count * walk.far.count * walk.area < (kPartialVectors ? 96 : 16)) return;
+  if (count <= 0 || loads(walk, count) < kLeastOverhangingLoads) return;
   across.count = count;
   walk.kernel = family.vector[shape];
   if (shape >= kPlainShapes) walk.innermost = walk.down;
-  sweep(walk, 1, 0);
+  run_kernel(walk, 1, 0);
   walk.innermost = nullptr;
   walk.input += count * across.input_step;
   walk.output += count * across.output_step;
@@ -161,28 +173,37 @@ __attribute__((noinline)) void pool_narrow(Walk& walk, const Family& family, Sha
     walk.kernel = family.pairs[shape];
     if (walk.kernel != nullptr && walk.run.input_step == 2 * walk.cells.step &&
         (shape != kNx3 || walk.area == 9)) {
-      walk.lanes = smaller(outputs, Index{1} << family.pair_width);
-      if (outputs >> family.pair_width != 0) return cover(walk, outputs, family.pair_width);
-      if (kPartialVectors) return sweep(walk, 1, 0);
+      walk.lanes = smaller(outputs, Index{1} << family.log_pair_lanes);
+      if (outputs >> family.log_pair_lanes != 0) return cover(walk, outputs, family.log_pair_lanes);
+      if (kPartialVectors) return run_kernel(walk, 1, 0);
     }
+    // A line must be a vector long, and some more, to pay for folding the lanes into one output.
     walk.kernel = family.along;
-    if (walk.kernel != nullptr && walk.cells.count >= 8 + (1 << family.width)) {
-      return sweep(walk, outputs, 1);
+    if (walk.kernel != nullptr && walk.cells.count >= 8 + (1 << family.log_lanes)) {
+      return run_kernel(walk, outputs, 1);
     }
   }
   const bool partial =
-      kPartialVectors && family.narrow_width != 0 && walk.run.input_step == family.input_size;
+      kPartialVectors && family.log_narrow_lanes != 0 && walk.run.input_step == family.input_size;
   walk.lanes = partial ? outputs : 1;
   walk.kernel = family.narrow[shape];
-  sweep(walk, partial ? 1 : outputs, 1);
+  run_kernel(walk, partial ? 1 : outputs, 1);
 }
 
+/// The largest group that leaves no vector over, or else the largest of all.
+NNPOOL_INLINE Multiple multiple_of(size_t vectors) {
+  if (vectors % 4 == 0) return kOfFour;
+  if (vectors % 3 == 0) return kOfThree;
+  return vectors % 2 == 0 ? kOfTwo : kOfFour;
+}
+
+/// Picks a block's kernel, from the widest that its run fills.
 NNPOOL_INLINE void pool_block(Walk& walk, const Family& family) noexcept {
   Index outputs = walk.run.count;
   const bool aligned = !kAlignedVectors || ((walk.input | walk.output | walk.layer->channels) &
                                             family.alignment_mask) == 0;
   const bool wide =
-      aligned && walk.run.input_step == family.input_size && outputs >> family.width != 0;
+      aligned && walk.run.input_step == family.input_size && outputs >> family.log_lanes != 0;
   const Shape sliding = kCompact ? kAnyShape : sliding_shape(walk);
   const bool slides = sliding != kAnyShape && family.vector[sliding] != nullptr;
   Shape shape = sliding;
@@ -193,23 +214,23 @@ NNPOOL_INLINE void pool_block(Walk& walk, const Family& family) noexcept {
     shape = simplify(walk, family);
     if (!wide) return pool_narrow(walk, family, shape, slides ? sliding : shape);
   }
-  const auto vectors = static_cast<size_t>(outputs >> family.width);
+  const auto vectors = static_cast<size_t>(outputs >> family.log_lanes);
   if (!kCompact && !kAlignedVectors && vectors > 1 && family.groups != nullptr) {
-    const int size = vectors % 4 == 0 ? 2 : vectors % 3 == 0 ? 1 : vectors % 2 == 0 ? 0 : 2;
-    if (const Index pitch = family.groups->vectors[size][shape] << family.width; pitch != 0) {
+    const Multiple multiple = multiple_of(vectors);
+    if (const Index pitch = family.groups->vectors[multiple][shape] << family.log_lanes;
+        pitch != 0) {
       const Index groups = outputs / pitch;
       const Index rest = outputs - groups * pitch;
-      walk.kernel = family.groups->kernels[size][shape];
-      if (rest == 0) return sweep(walk, groups, pitch);
-      // A second sweep, for what the groups leave, pays only in a large block.
-      if (groups * walk.near.count * walk.far.count * walk.area >= 64) {
-        sweep(walk, groups, pitch);
+      walk.kernel = family.groups->kernels[multiple][shape];
+      if (rest == 0) return run_kernel(walk, groups, pitch);
+      if (loads(walk, groups * walk.near.count) >= kLeastGroupedLoads) {
+        run_kernel(walk, groups, pitch);
         outputs = rest;
       }
     }
   }
   walk.kernel = family.vector[shape];
-  cover(walk, outputs, family.width);
+  cover(walk, outputs, family.log_lanes);
 }
 
 /// Neighbouring outputs on one axis whose windows are equally long.

@@ -1,5 +1,5 @@
 // Division of a window's total, in 32 bits. Each form equals core/rounding.h within its stated
-// range, and the tests try every total there.
+// range, which tests/mcu/division_test.cc checks.
 //
 // With m = floor(2^k / n) + 1, `total * m / 2^k` lies just beyond `total / n`, on the side away
 // from zero. So rounding it to the nearest rounds halves away from zero, with no test of the sign,
@@ -12,10 +12,17 @@
 
 namespace nnpool::mcu {
 
+template <typename T>
+inline constexpr bool kSigned = T(-1) < 0;
+
+/// The lowest value of an integer of 8 or 16 bits.
+template <typename T>
+inline constexpr int32_t kLowest = kSigned<T> ? -(1 << (8 * sizeof(T) - 1)) : 0;
+
 /// The most cells that lanes add and divide on their own. Eight-bit totals then fit `int16_t`, and
 /// k = 24 is exact for them; k = 32 is exact for 16-bit cells.
 template <typename T>
-inline constexpr Index kMostCells = T(-1) < 0 ? 256 : 128;
+inline constexpr Index kMostCells = kSigned<T> ? 256 : 128;
 
 /// A divisor of 1 to `kMostCells`, and its `m`.
 struct Divider {
@@ -43,7 +50,7 @@ NNPOOL_INLINE constexpr Divider high_word_divider(int32_t cells) {
 /// is harmless: it needs the lowest total, which divides evenly.
 template <typename T>
 constexpr bool is_exact(int k, int32_t cells) {
-  const int64_t largest = cells * (T(-1) < 0 ? int64_t{1} << (8 * sizeof(T) - 1) : T(-1));
+  const int64_t largest = int64_t{cells} * (kSigned<T> ? -kLowest<T> : T(-1));
   const int64_t unit = int64_t{1} << k;
   return 2 * largest * (cells - unit % cells) <= unit;
 }

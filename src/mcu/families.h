@@ -11,7 +11,7 @@
 namespace nnpool::mcu {
 
 template <typename R>
-inline constexpr uint8_t kWidth = __builtin_ctz(R::kLanes);
+inline constexpr uint8_t kLogLanes = __builtin_ctz(R::kLanes);
 
 /// Flash is short for bytes, where s8 max and average have 10 KiB between them, and not for the
 /// rest.
@@ -27,13 +27,15 @@ constexpr int unroll_for() {
 template <typename R>
 inline constexpr int kUnroll = unroll_for<R>();
 
-/// A set of shapes.
+/// A set of shapes, with a bit for each.
+using Shapes = unsigned;
 template <Shape... kMembers>
-inline constexpr unsigned kSet = ((1U << kMembers) | ... | 0U);
-inline constexpr unsigned kEveryShape = (1U << kShapes) - 1;
+inline constexpr Shapes kSet = ((1U << kMembers) | ... | 0U);
+inline constexpr Shapes kEveryShape = (1U << kShapes) - 1;
+inline constexpr Shapes kEveryPlainShape = (1U << kPlainShapes) - 1;
 
 /// Fills in the kernels of `R` for a set of shapes.
-template <typename R, unsigned kChosen, int kUnrolled = kUnroll<R>>
+template <typename R, Shapes kChosen, int kUnrolled = kUnroll<R>>
 constexpr void add_shapes(Sweep* kernels) {
   if constexpr (kChosen & kSet<kAnyShape>) kernels[kAnyShape] = sweep<R, Any<R, kUnrolled>>;
   if constexpr (kChosen & kSet<k1x2>) kernels[k1x2] = sweep<R, Fixed<R, 2>>;
@@ -52,8 +54,8 @@ constexpr Family general_family(Sweep vector, Sweep narrow) {
   Family family = {};
   family.input_size = family.output_size = sizeof(typename Wide::Element);
   family.alignment_mask = Wide::kAlignment - 1;
-  family.width = kWidth<Wide>;
-  family.narrow_width = kWidth<Narrow>;
+  family.log_lanes = kLogLanes<Wide>;
+  family.log_narrow_lanes = kLogLanes<Narrow>;
   for (int shape = 0; shape < kPlainShapes; ++shape) {
     family.vector[shape] = vector;
     family.narrow[shape] = narrow;
@@ -71,56 +73,73 @@ constexpr Family common_family() {
   return family;
 }
 
-/// The shapes that get kernels of their own, for narrow lanes and for 1 to 4 vectors.
+/// The shapes that get kernels of their own: for narrow lanes, and for one to four vectors at once.
 struct Choice {
-  unsigned narrow;
-  unsigned vectors[4];
+  Shapes narrow = 0;
+  Shapes one = 0;
+  Shapes two = 0;
+  Shapes three = 0;
+  Shapes four = 0;
 };
 
-/// Most layers are maxima, so those get more. Helium gains most from groups, because its loads
-/// take no offset register; ARMv6-M has no registers for them, and runs more layers narrow.
+/// Helium gains most from groups, because its loads take no offset register.
+constexpr void choose_for_hardware_loops(bool maximum, bool roomy, Choice& choice) {
+  if (roomy) {
+    choice.one = kEveryShape;
+    choice.two = kSet<kAnyShape, k1x2, k2x2, kNx3, k3x3By1, k3x3By2>;
+    choice.three = choice.four = kSet<kAnyShape, k1x2, k2x2>;
+  } else if (maximum) {
+    choice.two = kSet<k1x2, k2x2, kNx3, k3x3By2>;
+    choice.three = kSet<k1x2, k2x2>;
+    choice.four = kSet<kAnyShape, k1x2>;
+  } else {
+    choice.two = kSet<kAnyShape, k1x2, k2x2, k3x3By1, k3x3By2>;
+    choice.four = kSet<kAnyShape>;
+  }
+}
+
+/// Arm DSP's groups share the general registers with their addresses.
+constexpr void choose_for_unaligned_words(bool maximum, bool roomy, Choice& choice) {
+  choice.narrow = kSet<kNx4>;
+  choice.two = maximum ? 0 : kSet<kAnyShape>;
+  choice.three = maximum ? kSet<k2x2> : 0;
+  choice.four = maximum || roomy ? kSet<kAnyShape, k1x2, k2x2> : kSet<kAnyShape>;
+}
+
+/// ARMv6-M has no registers for groups, and runs more layers narrow.
+constexpr void choose_for_aligned_words(bool maximum, bool roomy, Choice& choice) {
+  if (roomy) return;
+  choice.narrow = maximum ? kSet<k1x2, k1x3, kNx3> : kSet<k1x2, kNx4>;
+  choice.one -= maximum ? kSet<k5x5By1> : kSet<k1x3>;
+}
+
+/// Most layers are maxima, so those get more. Planes are mostly narrow.
 template <typename R, Layout kLayout>
 constexpr Choice choose() {
-  constexpr unsigned kPlain = (1U << kPlainShapes) - 1;
-  constexpr unsigned kSmall = kSet<k1x2, k2x2>;
-  constexpr unsigned kAny = kSet<kAnyShape>;
-  constexpr bool kMax = R::kIsMaximum;
-  Choice choice = {0, {kMax ? kEveryShape : kEveryShape - kSet<kNx4, k5x5By1>}};
+  Choice choice;
+  choice.one = R::kIsMaximum ? kEveryShape : kEveryShape - kSet<kNx4, k5x5By1>;
   if (kHardwareLoops) {
-    choice.vectors[1] = kSmall | kSet<k3x3By2> | (kMax ? kSet<kNx3> : kAny | kSet<k3x3By1>);
-    choice.vectors[2] = kMax ? kSmall : 0;
-    choice.vectors[3] = kAny | (kMax ? kSet<k1x2> : 0);
-    if (kRoomy<R>) {
-      choice.vectors[0] = kEveryShape;
-      choice.vectors[1] |= kAny | kSet<kNx3, k3x3By1>;
-      choice.vectors[2] = choice.vectors[3] = kSmall | kAny;
-    }
-  } else if (!kAlignedVectors) {
-    choice.narrow = kSet<kNx4>;
-    choice.vectors[1] = kMax ? 0 : kAny;
-    choice.vectors[2] = kMax ? kSet<k2x2> : 0;
-    choice.vectors[3] = kAny | (kMax || kRoomy<R> ? kSmall : 0);
-  } else if (!kRoomy<R>) {
-    choice.narrow = kMax ? kSet<k1x2, k1x3, kNx3> : kSet<k1x2, kNx4>;
-    choice.vectors[0] -= kMax ? kSet<k5x5By1> : kSet<k1x3>;
+    choose_for_hardware_loops(R::kIsMaximum, kRoomy<R>, choice);
+  } else if (kAlignedVectors) {
+    choose_for_aligned_words(R::kIsMaximum, kRoomy<R>, choice);
+  } else {
+    choose_for_unaligned_words(R::kIsMaximum, kRoomy<R>, choice);
   }
-  if (kRoomy<R> || kLayout == Layout::channels_first) choice.narrow = kPlain;
+  if (kRoomy<R> || kLayout == Layout::channels_first) choice.narrow = kEveryPlainShape;
   return choice;
 }
 
-template <typename R, unsigned kChosen, int kVectors>
-constexpr void add_groups(Groups& groups) {
-  Sweep* kernels = groups.kernels[kVectors - 2];
-  uint8_t* vectors = groups.vectors[kVectors - 2];
+/// Fills in the kernels that take `kVectors` vectors at once.
+template <typename R, Shapes kChosen, int kVectors>
+constexpr void add_groups(Multiple multiple, Groups& groups) {
+  Sweep* kernels = groups.kernels[multiple];
   add_shapes<Group<R, kVectors>, kChosen, R::kIsMaximum || kHardwareLoops ? 1 : 2>(kernels);
-  for (int shape = 0; shape < kShapes; ++shape)
-    vectors[shape] = kChosen >> shape & 1 ? kVectors : 0;
   // The general kernel of a group beats these kernels of a single vector.
-  const unsigned beaten = kHardwareLoops ? kSet<kNx3, kNx4> : R::kIsMaximum ? 0 : kSet<kNx4>;
+  const Shapes beaten = kHardwareLoops ? kSet<kNx3, kNx4> : R::kIsMaximum ? 0 : kSet<kNx4>;
   for (int shape = 0; shape < kShapes; ++shape) {
-    if (((beaten & ~kChosen) >> shape & 1) == 0) continue;
-    vectors[shape] = vectors[kAnyShape];
-    kernels[shape] = kernels[kAnyShape];
+    const int serving = (beaten & ~kChosen) >> shape & 1 ? kAnyShape : shape;
+    groups.vectors[multiple][shape] = kChosen >> serving & 1 ? kVectors : 0;
+    kernels[shape] = kernels[serving];
   }
 }
 
@@ -128,21 +147,21 @@ template <typename R>
 inline constexpr Groups kGroups = [] {
   constexpr Choice kChoice = choose<R, Layout::channels_last>();
   Groups groups = {};
-  add_groups<R, kChoice.vectors[1], 2>(groups);
-  add_groups<R, kChoice.vectors[2], 3>(groups);
-  add_groups<R, kChoice.vectors[3], 4>(groups);
+  add_groups<R, kChoice.two, 2>(kOfTwo, groups);
+  add_groups<R, kChoice.three, 3>(kOfThree, groups);
+  add_groups<R, kChoice.four, 4>(kOfFour, groups);
   if constexpr (R::LongLanes::kLanes != 0) {
     using Long = typename R::Long;
-    groups.kernels[0][kAnyShape] = sweep<Long, Any<Long, 2>>;
-    groups.kernels[2][kAnyShape] = sweep<Group<Long, 2>, Any<Group<Long, 2>, 2>>;
+    groups.kernels[kOfTwo][kAnyShape] = sweep<Long, Any<Long, 2>>;
+    groups.kernels[kOfFour][kAnyShape] = sweep<Group<Long, 2>, Any<Group<Long, 2>, 2>>;
   }
-  // A size that has no kernel borrows that of two vectors, or else that of four.
-  for (int size = 0; size < 3; ++size) {
+  // A multiple that has no kernel borrows that of two vectors, or else that of four.
+  for (int multiple = 0; multiple < kMultiples; ++multiple) {
     for (int shape = 0; shape < kShapes; ++shape) {
-      if (groups.vectors[size][shape] != 0) continue;
-      const int lender = groups.vectors[0][shape] != 0 ? 0 : 2;
-      groups.vectors[size][shape] = groups.vectors[lender][shape];
-      groups.kernels[size][shape] = groups.kernels[lender][shape];
+      if (groups.vectors[multiple][shape] != 0) continue;
+      const Multiple lender = groups.vectors[kOfTwo][shape] != 0 ? kOfTwo : kOfFour;
+      groups.vectors[multiple][shape] = groups.vectors[lender][shape];
+      groups.kernels[multiple][shape] = groups.kernels[lender][shape];
     }
   }
   return groups;
@@ -150,7 +169,7 @@ inline constexpr Groups kGroups = [] {
 
 template <typename Pairs, Layout kLayout>
 constexpr void add_pairs(Family& family) {
-  family.pair_width = kWidth<Pairs>;
+  family.log_pair_lanes = kLogLanes<Pairs>;
   family.pairs[k2x2] = sweep<Pairs, Halving<Pairs, 2, 2>>;
   if constexpr (kLayout == Layout::channels_first) {
     family.pairs[k1x2] = sweep<Pairs, Halving<Pairs, 1, 2>>;
@@ -168,7 +187,7 @@ constexpr Family tuned_family(size_t most_cells, const Family* otherwise) {
   if constexpr (kCompact && !kThumb1) add_shapes<Of<Wide>, kSet<k1x2, kNx3>>(family.vector);
   if constexpr (!kCompact) {
     constexpr Choice kChoice = choose<Of<Wide>, kLayout>();
-    add_shapes<Of<Wide>, kChoice.vectors[0]>(family.vector);
+    add_shapes<Of<Wide>, kChoice.one>(family.vector);
     add_shapes<Of<Narrow>, kChoice.narrow>(family.narrow);
     if constexpr (!kAlignedVectors) family.groups = &kGroups<Of<Wide>>;
     if constexpr (Pairs::kLanes != 0) add_pairs<Of<Pairs>, kLayout>(family);
@@ -191,9 +210,9 @@ inline constexpr Groups kTotalsGroups = [] {
   constexpr int kVectors = smaller<Index>(kMostLanes / R::kLanes, 4);
   using G = Group<R, kVectors>;
   Groups groups = {};
-  for (int size = 0; size < 3; ++size) {
-    groups.vectors[size][kAnyShape] = kVectors;
-    groups.kernels[size][kAnyShape] = sweep_totals<Finish, G, Any<G, 1>, false>;
+  for (int multiple = 0; multiple < kMultiples; ++multiple) {
+    groups.vectors[multiple][kAnyShape] = kVectors;
+    groups.kernels[multiple][kAnyShape] = sweep_totals<Finish, G, Any<G, 1>, false>;
   }
   return groups;
 }();
@@ -240,33 +259,6 @@ const Family IntegerKernels<T, kLayout>::any_average =
 
 template <typename T, Layout kLayout>
 const Family IntegerKernels<T, kLayout>::sum = integer_totals_family<T, kLayout, Reduction::sum>();
-
-template <typename T>
-void clamp_output(const Layer& layer) noexcept {
-  auto to = reinterpret_cast<Address>(layer.output);
-  const Index count =
-      layer.images * layer.channels * layer.rows.output_size * layer.columns.output_size;
-  const Range<int32_t> range = layer.integer_clamp;
-  const auto pass = [&](auto lanes, Index vectors, bool both) __attribute__((always_inline)) {
-    constexpr Step kBytes = decltype(lanes)::kLanes * sizeof(T);
-    const auto low = lanes.splat(range.low);
-    const auto high = lanes.splat(range.high);
-    repeat(
-        vectors, to, kBytes, NNPOOL_BODY {
-          const auto raised = lanes.max(lanes.load(at(to)), low);
-          lanes.store(at(to), both ? lanes.min(raised, high) : raised);
-          to = opaque(to + kBytes);
-        });
-  };
-  constexpr size_t kLanes = Order<T>::kLanes;
-  const Index vectors = to % Order<T>::kAlignment == 0 ? count / kLanes : 0;
-  const Index rest = count - vectors * kLanes;
-  if (vectors != 0) {
-    const bool only_below = !kCompact && static_cast<T>(range.high + 1) < range.high;
-    only_below ? pass(Order<T>(kLanes), vectors, false) : pass(Order<T>(kLanes), vectors, true);
-  }
-  if (rest != 0) pass(NarrowOrder<T>(rest), kPartialVectors ? 1 : rest, true);
-}
 
 template <typename T, Reduction kReduction>
 inline constexpr Family kFloatTotals =

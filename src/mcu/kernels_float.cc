@@ -1,3 +1,4 @@
+// Compiles the f32 and f16 kernels that kernels.h declares, but for L2.
 #include "mcu/families.h"
 
 namespace nnpool::mcu {

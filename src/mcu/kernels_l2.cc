@@ -1,4 +1,4 @@
-// Apart from the other floats, because only these need `sqrtf` from the C library.
+// Compiles the L2 kernels. They stand apart because only they need `sqrtf` from the C library.
 #include "mcu/families.h"
 
 namespace nnpool::mcu {

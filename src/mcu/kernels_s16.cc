@@ -1,3 +1,5 @@
+// Compiles the s16 kernels that kernels.h declares.
+#include "mcu/clamp.h"
 #include "mcu/families.h"
 
 namespace nnpool::mcu {

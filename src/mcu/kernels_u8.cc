@@ -1,3 +1,5 @@
+// Compiles the u8 kernels that kernels.h declares.
+#include "mcu/clamp.h"
 #include "mcu/families.h"
 
 namespace nnpool::mcu {

@@ -116,22 +116,26 @@ enum Shape : uint8_t {
   kShapes,
 };
 
-/// Kernels that take several vectors at once, to share address arithmetic and loops: those for a
-/// run of a multiple of 2, 3 and 4 vectors. `vectors` is how many a kernel takes, or 0 for none.
+/// What a run's number of vectors is a multiple of.
+enum Multiple : uint8_t { kOfTwo, kOfThree, kOfFour, kMultiples };
+
+/// Kernels that take several vectors at once, to share address arithmetic and loops. `vectors` is
+/// how many a kernel takes, or 0 where there is none.
 struct Groups {
-  uint8_t vectors[3][kShapes];
-  Sweep kernels[3][kShapes];
+  uint8_t vectors[kMultiples][kShapes];
+  Sweep kernels[kMultiples][kShapes];
 };
 
-/// The kernels of one reduction on one type. Widths are logarithms of a number of lanes.
+/// The kernels of one reduction on one type.
 struct Family {
   uint8_t input_size;
   uint8_t output_size;
   /// What the two addresses and the channels must be multiples of for a vector, less one.
   uint8_t alignment_mask;
-  uint8_t width;
-  uint8_t narrow_width;
-  uint8_t pair_width;
+  /// The base-2 logarithm of the outputs in one step of `vector`, `narrow` and `pairs`.
+  uint8_t log_lanes;
+  uint8_t log_narrow_lanes;
+  uint8_t log_pair_lanes;
   /// The kernels take windows of 1 to `most_cells` cells that count as what they hold. The other
   /// windows go to `otherwise`, unless it is null.
   size_t most_cells;

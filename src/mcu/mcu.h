@@ -141,8 +141,9 @@ NNPOOL_INLINE bool run_with(const Pooling& pooling, const void* input, void* out
   if (!pool_layer(layer, family_for<T, kReduction, kTuned>(pooling))) return false;
   if constexpr (!kFloat && kReduction != Reduction::sum) {
     constexpr Range<int32_t> kAll = integer_range(kTypeOf<T>);
-    if (layer.integer_clamp.high - layer.integer_clamp.low != kAll.high - kAll.low)
+    if (layer.integer_clamp.high - layer.integer_clamp.low != kAll.high - kAll.low) {
       clamp_output<T>(layer);
+    }
   }
   return true;
 }

@@ -3,6 +3,8 @@
 //   none()           the reduction of no cells      merge(a, b)   of two partial results
 //   load(from)       of one vector of cells         finisher<kCells>(block)   set-up for `store`
 //   add(v, from)     of `v` and one more            store<kCells>(to, v, finisher)
+//
+// `kCells` is the window's area where that is known when compiling, and 0 elsewhere.
 #ifndef NNPOOL_MCU_REDUCTIONS_H_
 #define NNPOOL_MCU_REDUCTIONS_H_
 
@@ -13,14 +15,11 @@ namespace nnpool::mcu {
 
 template <typename Lanes>
 struct Maximum : Lanes {
-  using T = typename Lanes::Element;
   using Vector = typename Lanes::Vector;
   static constexpr bool kIsMaximum = true;
   NNPOOL_INLINE explicit Maximum(const Block& block) : Lanes(block.lanes) {}
 
-  NNPOOL_INLINE Vector none() const {
-    return Lanes::splat(T(-1) < 0 ? -(1 << (8 * sizeof(T) - 1)) : 0);
-  }
+  NNPOOL_INLINE Vector none() const { return Lanes::splat(kLowest<typename Lanes::Element>); }
   NNPOOL_INLINE Vector merge(Vector a, Vector b) const { return Lanes::max(a, b); }
   NNPOOL_INLINE Vector add(Vector v, const uint8_t* from) const {
     return merge(v, Lanes::load(from));

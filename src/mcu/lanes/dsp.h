@@ -22,7 +22,7 @@ NNPOOL_INLINE uint32_t select(uint32_t a, uint32_t b, uint32_t x, uint32_t y) {
                : "cc")
   if constexpr (sizeof(T) == 2) {
     NNPOOL_SELECT("ssub16");
-  } else if constexpr (T(-1) < 0) {
+  } else if constexpr (kSigned<T>) {
     NNPOOL_SELECT("ssub8");
   } else {
     NNPOOL_SELECT("usub8");
@@ -53,7 +53,7 @@ struct DspOrder : LanesOf<T, 4 / sizeof(T)> {
 template <typename T, int kRotation>
 NNPOOL_INLINE int32_t widen(uint32_t word) {
   int32_t result;
-  if constexpr (T(-1) < 0) {
+  if constexpr (kSigned<T>) {
     asm volatile("sxtb16 %0, %1, ror %2" : "=r"(result) : "r"(word), "i"(kRotation));
   } else {
     asm volatile("uxtb16 %0, %1, ror %2" : "=r"(result) : "r"(word), "i"(kRotation));
@@ -63,7 +63,7 @@ NNPOOL_INLINE int32_t widen(uint32_t word) {
 
 template <typename T, int kRotation>
 NNPOOL_INLINE int32_t add_widened(int32_t sums, uint32_t word) {
-  if constexpr (T(-1) < 0) {
+  if constexpr (kSigned<T>) {
     asm volatile("sxtab16 %0, %0, %1, ror %2" : "+r"(sums) : "r"(word), "i"(kRotation));
   } else {
     asm volatile("uxtab16 %0, %0, %1, ror %2" : "+r"(sums) : "r"(word), "i"(kRotation));

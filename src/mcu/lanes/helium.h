@@ -72,9 +72,7 @@ struct HeliumOrder : LanesOf<T, 16 / sizeof(T)> {
   }
   NNPOOL_INLINE static Vector max(Vector a, Vector b) { return pinned(vmaxq(a, b)); }
   NNPOOL_INLINE static Vector min(Vector a, Vector b) { return vminq(a, b); }
-  NNPOOL_INLINE static int32_t fold(Vector v) {
-    return vmaxvq(static_cast<T>(T(-1) < 0 ? 1U << (8 * sizeof(T) - 1) : 0), v);
-  }
+  NNPOOL_INLINE static int32_t fold(Vector v) { return vmaxvq(static_cast<T>(kLowest<T>), v); }
 };
 
 /// The means of four totals of halfwords, by a `high_word_divider`.
@@ -116,20 +114,11 @@ struct HeliumLongSums : LanesOf<int16_t, 8> {
   }
 };
 
-template <typename T>
-struct LongOf {
-  using Type = NoLanes;
-};
-template <>
-struct LongOf<int16_t> {
-  using Type = HeliumLongSums;
-};
-
 /// Loads widen and stores narrow, so a vector has half as many lanes as for a maximum.
 template <typename T, bool kPartial>
 struct HeliumSums : LanesOf<T, 8 / sizeof(T)> {
   using Vector = typename Mve<T>::Wide;
-  using LongLanes = typename LongOf<T>::Type;
+  using LongLanes = BySize<T, NoLanes, HeliumLongSums>;
   mve_pred16_t in_use;
 
   NNPOOL_INLINE explicit HeliumSums(Index count)
@@ -229,8 +218,8 @@ struct HeliumSumPairs : HeliumSums<T, true> {
 };
 
 template <typename T>
-struct HeliumBits : HeliumOrder<typename BitsOf<T>::Type, false> {
-  using Bits = typename BitsOf<T>::Type;
+struct HeliumBits : HeliumOrder<BitsOf<T>, false> {
+  using Bits = BitsOf<T>;
   using HeliumOrder<Bits, false>::HeliumOrder;
   using Vector = typename Mve<Bits>::Vector;
 

@@ -1,7 +1,13 @@
 // One lane in one register: what every core has, and the model of the lane interface.
 //
-// A lane file defines, for each element type T, the names that words.h lists. Every class of lanes
-// is made from the number of lanes in use, and has `Element`, `Vector`, `kLanes` and `kAlignment`.
+// A lane file defines these for each element type. Every class of lanes derives from `LanesOf`, has
+// a `Vector`, and is made from the number of lanes in use.
+//
+//   Order, Sums               a whole vector of integers, as `ScalarOrder` and `ScalarSums`
+//   NarrowOrder, NarrowSums   less than a vector: one lane, or a partly filled vector
+//   OrderPairs, SumPairs      one channel at stride 2: `odds` moves each odd element onto the even
+//                             one before it, and the even ones are stored. They can be `NoLanes`.
+//   Bits, Reals               a whole vector of floats, as `ScalarBits` and `ScalarReals`
 #ifndef NNPOOL_MCU_LANES_SCALAR_H_
 #define NNPOOL_MCU_LANES_SCALAR_H_
 
@@ -23,6 +29,24 @@ template <typename T, Index kAlignment = alignof(T)>
 NNPOOL_INLINE void write(uint8_t* to, T value) {
   __builtin_memcpy(__builtin_assume_aligned(to, kAlignment), &value, sizeof value);
 }
+
+/// `std::conditional_t`, which firmware may have no header for.
+template <bool kFirst, typename First, typename Second>
+struct Conditional {
+  using Type = First;
+};
+template <typename First, typename Second>
+struct Conditional<false, First, Second> {
+  using Type = Second;
+};
+
+/// `OneByte` for an element of one byte, and `Wider` for the others.
+template <typename T, typename OneByte, typename Wider>
+using BySize = typename Conditional<sizeof(T) == 1, OneByte, Wider>::Type;
+
+/// The signed integer that holds the bits of a float.
+template <typename T>
+using BitsOf = typename Conditional<sizeof(T) == 2, int16_t, int32_t>::Type;
 
 /// Stands for lanes that a core does not have.
 struct NoLanes {
@@ -55,7 +79,7 @@ struct ScalarOrder : LanesOf<T, 1> {
   }
   NNPOOL_INLINE static void store(uint8_t* to, Vector v) { write(to, static_cast<T>(v)); }
   NNPOOL_INLINE static Vector max(Vector a, Vector b) {
-#if defined(__thumb__) && !defined(__thumb2__)
+#if NNPOOL_THUMB1
     // GCC copies both operands first, which doubles the cost.
     asm("cmp %0, %1\n\tbge 1f\n\tmov %0, %1\n1:" : "+l"(a) : "l"(b) : "cc");
     return a;
@@ -101,16 +125,6 @@ struct ScalarSums : LanesOf<T, 1> {
   }
 };
 
-/// The signed integer that holds the bits of a float.
-template <typename T>
-struct BitsOf {
-  using Type = int32_t;
-};
-template <>
-struct BitsOf<Float16> {
-  using Type = int16_t;
-};
-
 /// The lanes of a float sum, which are f32 whatever the element. `Vector` has C's operators.
 template <typename T>
 struct ScalarReals : LanesOf<T, 1> {
@@ -133,8 +147,8 @@ struct ScalarReals : LanesOf<T, 1> {
 
 /// The lanes of a float maximum: the floats' bits, as integers that wrap at the floats' width.
 template <typename T>
-struct ScalarBits : ScalarOrder<typename BitsOf<T>::Type> {
-  using Bits = typename BitsOf<T>::Type;
+struct ScalarBits : ScalarOrder<BitsOf<T>> {
+  using Bits = BitsOf<T>;
   using ScalarOrder<Bits>::ScalarOrder;
 
   NNPOOL_INLINE static int32_t add(int32_t v, int32_t amount) {

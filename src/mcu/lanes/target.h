@@ -11,31 +11,39 @@
 
 #include "mcu/layer.h"
 
-#if defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN)
-#define NNPOOL_LANES "mcu/lanes/helium.h"
-#define NNPOOL_LANES_NAME "helium"
-#elif defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_BIG_ENDIAN)
-#define NNPOOL_LANES "mcu/lanes/dsp.h"
-#define NNPOOL_LANES_NAME "dsp"
+#if defined(__thumb__) && !defined(__thumb2__)
+#define NNPOOL_THUMB1 1
 #else
-#define NNPOOL_LANES "mcu/lanes/words.h"
-#define NNPOOL_LANES_NAME "words"
+#define NNPOOL_THUMB1 0
 #endif
 
 namespace nnpool::mcu {
 
-/// Whether the lanes can be partly filled, and whether a counted loop costs one instruction.
-inline constexpr bool kPartialVectors = NNPOOL_LANES_NAME[0] == 'h';
-inline constexpr bool kHardwareLoops = kPartialVectors;
+#if defined(__ARM_FEATURE_MVE) && !defined(__ARM_BIG_ENDIAN)
+#define NNPOOL_LANES "mcu/lanes/helium.h"
+#define NNPOOL_LANES_NAME "helium"
+/// Whether a vector can be partly filled.
+inline constexpr bool kPartialVectors = true;
+/// Whether a counted loop costs one instruction.
+inline constexpr bool kHardwareLoops = true;
 /// Whether some vectors load only from aligned addresses.
-inline constexpr bool kAlignedVectors = NNPOOL_LANES_NAME[0] == 'w';
+inline constexpr bool kAlignedVectors = false;
+#elif defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_BIG_ENDIAN)
+#define NNPOOL_LANES "mcu/lanes/dsp.h"
+#define NNPOOL_LANES_NAME "dsp"
+inline constexpr bool kPartialVectors = false;
+inline constexpr bool kHardwareLoops = false;
+inline constexpr bool kAlignedVectors = false;
+#else
+#define NNPOOL_LANES "mcu/lanes/words.h"
+#define NNPOOL_LANES_NAME "words"
+inline constexpr bool kPartialVectors = false;
+inline constexpr bool kHardwareLoops = false;
+inline constexpr bool kAlignedVectors = true;
+#endif
 
 /// Whether there are only eight registers, and signed loads need one of them as an offset.
-#if defined(__thumb__) && !defined(__thumb2__)
-inline constexpr bool kThumb1 = true;
-#else
-inline constexpr bool kThumb1 = false;
-#endif
+inline constexpr bool kThumb1 = NNPOOL_THUMB1;
 
 /// A build for size, or for debugging, keeps only the kernels that pay most for their flash.
 #if defined(__OPTIMIZE_SIZE__) || !defined(__OPTIMIZE__)
@@ -48,7 +56,7 @@ inline constexpr bool kCompact = false;
 /// pointer for each cell, and a multiplication from becoming a chain of shifts.
 template <typename T>
 NNPOOL_INLINE T opaque(T value) {
-#if defined(__thumb__) && !defined(__thumb2__)
+#if NNPOOL_THUMB1
   asm("" : "+l"(value));
 #else
   asm("" : "+r"(value));
@@ -58,7 +66,7 @@ NNPOOL_INLINE T opaque(T value) {
 
 /// Moves an address in place, after the loads and stores that use it.
 NNPOOL_INLINE void advance(Address& address, Step step) {
-#if defined(__thumb__) && !defined(__thumb2__)
+#if NNPOOL_THUMB1
   // This form takes its step from one of the high registers, which can do little else.
   asm volatile("add %0, %1" : "+l"(address) : "r"(step));
 #elif defined(__ARM_FEATURE_MVE)

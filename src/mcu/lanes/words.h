@@ -25,7 +25,7 @@ struct ByteOrder : LanesOf<T, 4> {
     const uint32_t difference = opaque(opaque(a - b) ^ a);
     const uint32_t differing = opaque(a ^ b);
     // Where the top bits differ they decide; elsewhere the difference's top bit does.
-    const uint32_t less = opaque(T(-1) < 0 ? difference & ~differing : difference | differing) ^ a;
+    const uint32_t less = opaque(kSigned<T> ? difference & ~differing : difference | differing) ^ a;
     const uint32_t ones = opaque(less >> 7 & 0x01010101U);
     return opaque(a ^ opaque(differing & (opaque(ones << 8) - ones)));
   }
@@ -38,7 +38,7 @@ template <typename T>
 struct ByteSums : LanesOf<T, 4> {
   using LanesOf<T, 4>::LanesOf;
   static constexpr Index kAlignment = 4;
-  static constexpr uint32_t kBias = T(-1) < 0 ? 128 : 0;
+  static constexpr uint32_t kBias = -kLowest<T>;
   struct Vector {
     uint32_t all;
     uint32_t odd;
@@ -84,23 +84,11 @@ struct ByteSums : LanesOf<T, 4> {
   }
 };
 
-/// `Bytes<T>` for a byte, and `Others<T>` for the rest.
-template <typename T, template <typename> class Bytes, template <typename> class Others,
-          bool kByte = sizeof(T) == 1>
-struct BySize {
-  using Type = Bytes<T>;
-};
-template <typename T, template <typename> class Bytes, template <typename> class Others>
-struct BySize<T, Bytes, Others, false> {
-  using Type = Others<T>;
-};
-
-// The names that every lane file defines. `Narrow` lanes take less than a vector, and `Pairs` load
-// the even or the odd elements.
+// The names that every lane file defines. scalar.h says what each is for.
 // clang-format off
-template <typename T> using Order = typename BySize<T, ByteOrder, ScalarOrder>::Type;
+template <typename T> using Order = BySize<T, ByteOrder<T>, ScalarOrder<T>>;
 template <typename T> using NarrowOrder = ScalarOrder<T>;
-template <typename T> using Sums = typename BySize<T, ByteSums, ScalarSums>::Type;
+template <typename T> using Sums = BySize<T, ByteSums<T>, ScalarSums<T>>;
 template <typename T> using NarrowSums = ScalarSums<T>;
 template <typename T> using OrderPairs = NoLanes;
 template <typename T> using SumPairs = NoLanes;
