@@ -62,7 +62,6 @@ NNPOOL_DEFINE(arm_avgpool_s16, cmsis_nn_pool_params, int16_t, int16_t, average)
 NNPOOL_DEFINE(arm_avg_pool_f16, cmsis_nn_pool_params_f16, uint16_t, Float16, average)
 NNPOOL_DEFINE(arm_avg_pool_f32, cmsis_nn_pool_params_f32, float, float, average)
 
-// CMSIS-NN defines these without declaring them.
 NNPOOL_ALIAS(arm_max_pool_nhwc_f16, arm_max_pool_f16, cmsis_nn_pool_params_f16, uint16_t)
 NNPOOL_ALIAS(arm_max_pool_nhwc_f32, arm_max_pool_f32, cmsis_nn_pool_params_f32, float)
 NNPOOL_ALIAS(arm_avg_pool_nhwc_f16, arm_avg_pool_f16, cmsis_nn_pool_params_f16, uint16_t)

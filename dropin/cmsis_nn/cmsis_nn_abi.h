@@ -56,6 +56,12 @@ NNPOOL_CMSIS_POOL(arm_avgpool_s16, cmsis_nn_pool_params, int16_t);
 NNPOOL_CMSIS_POOL(arm_avg_pool_f16, cmsis_nn_pool_params_f16, uint16_t);
 NNPOOL_CMSIS_POOL(arm_avg_pool_f32, cmsis_nn_pool_params_f32, float);
 
+// CMSIS-NN defines these without declaring them.
+NNPOOL_CMSIS_POOL(arm_max_pool_nhwc_f16, cmsis_nn_pool_params_f16, uint16_t);
+NNPOOL_CMSIS_POOL(arm_max_pool_nhwc_f32, cmsis_nn_pool_params_f32, float);
+NNPOOL_CMSIS_POOL(arm_avg_pool_nhwc_f16, cmsis_nn_pool_params_f16, uint16_t);
+NNPOOL_CMSIS_POOL(arm_avg_pool_nhwc_f32, cmsis_nn_pool_params_f32, float);
+
 int32_t arm_avgpool_s8_get_buffer_size(int output_width, int channels);
 int32_t arm_avgpool_s8_get_buffer_size_dsp(int output_width, int channels);
 int32_t arm_avgpool_s8_get_buffer_size_mve(int output_width, int channels);

@@ -43,9 +43,9 @@ NNPOOL_INLINE Range<float> float_bounds(Activation activation) {
 
 }  // namespace
 
-NNPOOL_FLAT Status prepare(const Node& node, const int* output_shape, Reduction reduction,
-                           Type type, bool same, Activation activation, Quantization quantization,
+NNPOOL_FLAT Status prepare(const Node& node, const Attributes& attributes,
                            Prepared& prepared) noexcept {
+  const auto [reduction, type, same, activation, quantization, output_shape] = attributes;
   for (int a = 0; a < 2; ++a) {
     Axis axis = mcu::given_axis(node.input_shape[1 + a], 0, node.kernel[a], node.stride[a], 0);
     NNPOOL_TRY(Status(check_window(axis, false), a));
@@ -71,7 +71,7 @@ NNPOOL_FLAT Status prepare(const Node& node, const int* output_shape, Reduction 
   }
   if (reduction == Reduction::l2) return Cause::unsupported;
   Pooling values;
-  values.type = Type::s8;
+  values.type = Type::s8;  // Any integer type: `eval` narrows the bounds to its own.
   values.output = quantization;
   // The quantisation matters to an activation alone, and some models leave it out.
   if (activation != Activation::none) NNPOOL_TRY(check_quantization(type, quantization));

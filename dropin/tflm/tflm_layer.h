@@ -15,6 +15,16 @@ struct Node {
   int stride[2];
 };
 
+/// The rest of a node, which only Prepare reads.
+struct Attributes {
+  Reduction reduction;
+  Type type;
+  bool same;
+  Activation activation;
+  Quantization quantization;
+  const int* output_shape;
+};
+
 /// What Prepare keeps in the arena for Eval. It is smaller than what the stock kernels keep.
 struct Prepared {
   int32_t pad[2];
@@ -27,8 +37,7 @@ struct Prepared {
 
 /// Resolves and checks a node. The padding rule gives the pads and, for L2 alone, the output's
 /// size: as in the stock kernels, the others take that from `output_shape`.
-Status prepare(const Node& node, const int* output_shape, Reduction reduction, Type type, bool same,
-               Activation activation, Quantization quantization, Prepared& prepared) noexcept;
+Status prepare(const Node& node, const Attributes& attributes, Prepared& prepared) noexcept;
 
 /// Runs a prepared node, unless its buffers are null, misaligned or overlap. It is defined for
 /// max and average of f32, u8, s8 and s16, and L2 of f32.

@@ -22,6 +22,12 @@ Type type_of(TfLiteType type) {
   }
 }
 
+/// Pooling in TFLite applies only the activations that are a clamp. Their codes are nnpool's.
+Activation activation_of(TfLiteFusedActivation code) {
+  static_assert(static_cast<int>(Activation::relu6) == kTfLiteActRelu6);
+  return code <= kTfLiteActRelu6 ? static_cast<Activation>(code) : Activation::none;
+}
+
 /// The texts of `Status` would cost 4 KiB of flash, so the log gives a number to look up.
 TfLiteStatus report(Status status) {
   if (status.ok()) return kTfLiteOk;
@@ -54,14 +60,14 @@ TfLiteStatus prepare_tensors(TfLiteContext* context, TfLiteNode* node, Reduction
     TF_LITE_ENSURE(context, scale_difference <= 1e-6F && scale_difference >= -1e-6F);
     TF_LITE_ENSURE(context, input.params.zero_point == output.params.zero_point);
   }
-  // Pooling in TFLite applies no activation beyond those that are a clamp.
-  const Activation activation = params.activation <= kTfLiteActRelu6
-                                    ? static_cast<Activation>(params.activation)
-                                    : Activation::none;
-  TF_LITE_ENSURE_STATUS(
-      report(prepare(node_of(*node, *input.dims), output.dims->data, reduction, type_of(input.type),
-                     params.padding == kTfLitePaddingSame, activation,
-                     {output.params.scale, output.params.zero_point}, prepared)));
+  Attributes attributes;
+  attributes.reduction = reduction;
+  attributes.type = type_of(input.type);
+  attributes.same = params.padding == kTfLitePaddingSame;
+  attributes.activation = activation_of(params.activation);
+  attributes.quantization = {output.params.scale, output.params.zero_point};
+  attributes.output_shape = output.dims->data;
+  TF_LITE_ENSURE_STATUS(report(prepare(node_of(*node, *input.dims), attributes, prepared)));
 
   const int shape[4] = {input.dims->data[0], static_cast<int>(prepared.output_size[0]),
                         static_cast<int>(prepared.output_size[1]), input.dims->data[3]};

@@ -28,18 +28,19 @@ typedef struct nnpool_layer {
   nnpool_axis height;  ///< Leave it out for a 1-D layer.
   nnpool_axis width;
   bool channels_first;
-  /// An `nnpool_padding`. Only `NNPOOL_PADDING_GIVEN` takes the axes' pads.
+  /// An `nnpool_padding`. Unless it is `NNPOOL_PADDING_GIVEN`, the axes' pads must be zero.
   int padding;
   bool ceil_mode;
   /// Whether padding counts in a divisor, as cells of `zero_point`.
   bool count_padding;
   int32_t zero_point;
-  /// Bounds on the output, in stored values; for the integer and for the float functions.
+  /// Bounds on the output, in stored values. The one that is not of the function's type must be
+  /// null.
   const int32_t* integer_clamp;  ///< Null, or the low and the high bound.
   const float* float_clamp;      ///< Likewise.
 } nnpool_layer;
 
-/// Checks a layer's geometry, and gives its output's height and width.
+/// Gives the height and width of a layer's output. The functions below check the rest of the layer.
 nnpool_status nnpool_output_size(const nnpool_layer* layer, int32_t* height, int32_t* width);
 
 // The two counts are the buffers' lengths, in elements. `uint16_t` holds the bits of an f16.

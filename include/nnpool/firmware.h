@@ -24,7 +24,8 @@ struct Span {
   constexpr Span(T (&array)[kCount]) : data(array), count(kCount) {}
 };
 
-// `uint16_t` holds the bits of an f16. The layer's reduction and type must be the function's.
+// `uint16_t` holds the bits of an f16. A layer of another reduction than the function's is
+// `Cause::unsupported`, and one of another type is `Cause::input_type`.
 Status max_pool(const Pooling& pooling, Span<const int8_t> input, Span<int8_t> output) noexcept;
 Status max_pool(const Pooling& pooling, Span<const uint8_t> input, Span<uint8_t> output) noexcept;
 Status max_pool(const Pooling& pooling, Span<const int16_t> input, Span<int16_t> output) noexcept;

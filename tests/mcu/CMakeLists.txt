@@ -12,7 +12,9 @@ target_include_directories(mcu_test_support PUBLIC ${nnpool_SOURCE_DIR}/tests)
 target_compile_options(mcu_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(mcu_test_support PUBLIC mcu_routes nnpool_test_support)
 
-nnpool_add_test(mcu_test SOURCES faults_test.cc layers_test.cc LIBRARIES mcu_test_support)
+nnpool_add_test(mcu_test
+  SOURCES arguments_test.cc faults_test.cc layers_test.cc LIBRARIES mcu_test_support)
+target_include_directories(mcu_test PRIVATE standins ${dropin}/cmsis_nn ${dropin}/tflm)
 nnpool_add_test(mcu_division_test SOURCES division_test.cc)
 
 # Only clang can build this: `make fuzz-mcu` does.

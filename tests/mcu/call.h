@@ -42,8 +42,10 @@ struct Call {
   Arithmetic arithmetic = Arithmetic::exact;
   Padding::Rule padding = Padding::given;
   Activation activation = Activation::none;
-  /// Whether only `columns` is an axis; whether NNoM's layer is global, or made from a config.
+  uint8_t ceil_mode = 0;
+  /// Whether only `columns` is an axis.
   uint8_t flat = 0;
+  /// Whether NNoM's layer is global, and whether it is made from a config.
   uint8_t global = 0;
   uint8_t configured = 0;
   /// Whether the input ends at a fence or begins at one, and how many elements lie between.
@@ -65,7 +67,7 @@ struct Call {
 };
 
 /// What an output holds before a call.
-inline constexpr uint8_t kUnwritten = 0xA5;
+inline constexpr uint8_t kCanary = 0xA5;
 
 /// What a board reports before a call's output.
 struct Report {

@@ -10,7 +10,7 @@ namespace nnpool::mcu {
 namespace {
 
 template <typename T, Rounding kRounding>
-void try_every_total() {
+void try_totals() {
   constexpr int32_t kLow = std::numeric_limits<T>::min();
   constexpr int32_t kHigh = std::numeric_limits<T>::max();
   for (int32_t cells = 1; cells <= kMostCells<T>; ++cells) {
@@ -26,7 +26,7 @@ void try_every_total() {
       if constexpr (sizeof(T) == 1) return static_cast<T>(mean_of_bytes<kRounding>(total, by));
       return static_cast<T>(mean_of_halfwords<kRounding>(total, by));
     };
-    // Halfwords have four thousand million totals; a prime step meets every remainder.
+    // Halfwords have too many totals to try; a prime step meets every remainder.
     const int32_t step = sizeof(T) == 1 || cells <= 4 ? 1 : 521;
     for (int32_t total = cells * kLow; total <= cells * kHigh; total += step) {
       if (mean(total) != divide(total, cells, kRounding)) FAIL() << total << " / " << cells;
@@ -35,12 +35,12 @@ void try_every_total() {
 }
 
 TEST(Division, ReciprocalsAreExactUpToTheMostCells) {
-  try_every_total<int8_t, Rounding::half_away>();
-  try_every_total<int8_t, Rounding::truncate>();
-  try_every_total<uint8_t, Rounding::half_away>();
-  try_every_total<uint8_t, Rounding::truncate>();
-  try_every_total<int16_t, Rounding::half_away>();
-  try_every_total<int16_t, Rounding::truncate>();
+  try_totals<int8_t, Rounding::half_away>();
+  try_totals<int8_t, Rounding::truncate>();
+  try_totals<uint8_t, Rounding::half_away>();
+  try_totals<uint8_t, Rounding::truncate>();
+  try_totals<int16_t, Rounding::half_away>();
+  try_totals<int16_t, Rounding::truncate>();
 }
 
 TEST(Division, TheSaturatingFormEqualsTheCores) {

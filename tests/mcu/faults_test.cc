@@ -192,6 +192,9 @@ TEST(Native, RefusesByName) {
   EXPECT_EQ(status(call), static_cast<int>(Cause::unsupported));
   call = layer(Route::c, kMax, Type::s8, {}, {2, 1, 3});
   EXPECT_EQ(status(call), static_cast<int>(Cause::window_too_large));
+  call.columns = {2, 2, 2, 1, 1};
+  call.padding = Padding::same;
+  EXPECT_EQ(status(call), static_cast<int>(Cause::padding_given_twice));
   call.columns = whole(2);
   call.mishap = Mishap::short_output;
   EXPECT_EQ(status(call), static_cast<int>(Cause::output_short));

@@ -120,8 +120,15 @@ Call random_call(Random& random, Route route) {
   } while (rules.rank == 3 || rules.axes[0].adaptive);
   Call call = call_for(route, rules);
   if (!random.one_in(5)) randomize_geometry(random, call);
-  if (route == Route::tflm || route == Route::nnom || random.one_in(3))
+  if (route == Route::tflm || route == Route::nnom || random.one_in(3)) {
     call.padding = random.pick({Padding::same, Padding::valid});
+    if (route == Route::c && random.one_in(3)) call.padding = Padding::same_lower;
+    // The C API refuses pads beside a rule.
+    if (route == Route::c && !random.one_in(10)) {
+      for (CallAxis* a : {&call.rows, &call.columns}) a->pad_before = a->pad_after = 0;
+    }
+  }
+  call.ceil_mode = random.one_in(3);
   call.activation =
       random.one_in(2) ? Activation::none : static_cast<Activation>(random.between(1, 3));
   call.configured = random.one_in(2);

@@ -36,8 +36,10 @@ Call any_call(FuzzedDataProvider& data) {
   call.batch = number(data, 1);
   choose(data, call.layout, 3);
   choose(data, call.padding, 6);
-  for (uint8_t* flag : {&call.flat, &call.global, &call.configured, &call.at_back})
+  for (uint8_t* flag :
+       {&call.flat, &call.global, &call.configured, &call.at_back, &call.ceil_mode}) {
     *flag = data.ConsumeBool();
+  }
   choose(data, call.gap, 4);
   const bool own_sizes = data.ConsumeBool();
   choose(data, call.activation, 4);

@@ -1,6 +1,7 @@
 #include "mcu/meaning.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 #include "conventions/cmsis.h"
@@ -100,6 +101,9 @@ std::optional<Pooling> resolved(const Call& call) {
   options.output_shift = call.output_shift;
   options.activation = call.activation;
   if (c) {
+    const bool has_pads = (y.pad_before | y.pad_after | x.pad_before | x.pad_after) != 0;
+    if (has_pads && call.padding != Padding::given) return std::nullopt;
+    options.ceil_mode = call.ceil_mode != 0;
     options.count_padding = call.divisor == Divisor::padded_cells;
     options.zero_point = call.quantization.zero_point;
     options.clamp = is_float(call.type)
@@ -155,6 +159,7 @@ Call expressible(Call given) {
   call.columns = plain(given.columns);
   if (call.route == Route::c) {
     call.flat = given.flat;
+    call.ceil_mode = given.ceil_mode;
     call.layout = given.layout;
     call.padding = given.padding;
     call.rows = given.rows;
@@ -171,8 +176,7 @@ Call expressible(Call given) {
     call.activation = static_cast<Activation>(static_cast<int>(given.activation) % 4);
     call.quantization = given.quantization;
     // A scale that is not finite differs from itself, and so from the output's.
-    if (!(call.quantization.scale - call.quantization.scale == 0))
-      call.quantization.scale = 0;  // NOLINT(misc-redundant-expression)
+    if (!std::isfinite(call.quantization.scale)) call.quantization.scale = 0;
   } else {
     keep_among(call.reduction, {Reduction::max, Reduction::average});
     call.route == Route::nnom ? express_for_nnom(given, call) : express_for_cmsis(given, call);

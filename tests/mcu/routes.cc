@@ -26,7 +26,7 @@ int perform_native(const Call& call, const void* input, void* output) {
                               c_axis_of(call.columns),
                               call.layout == Layout::channels_first,
                               call.padding,
-                              false,
+                              call.ceil_mode != 0,
                               call.divisor == Divisor::padded_cells,
                               call.quantization.zero_point,
                               is_float(call.type) ? nullptr : integer_clamp,

@@ -19,7 +19,7 @@ void run_on_host(Trial& trial) {
   const Guarded output(call.output_bytes, side,
                        call.gap / 2 * size_of(output_type(spelled_layer(call))));
   std::copy(trial.input.begin(), trial.input.end(), input.data());
-  std::fill_n(output.data(), output.size(), std::byte{kUnwritten});
+  std::fill_n(output.data(), output.size(), std::byte{kCanary});
   trial.report.status = perform(call, input.data(), output.data());
   trial.report.intact = output.surroundings_intact() &&
                         std::equal(trial.input.begin(), trial.input.end(), input.data());
@@ -71,7 +71,7 @@ std::string Trial::fault() const {
   }
   // The q7 functions have no status.
   if (report.status == 0 && call.route != Route::cmsis_q7) return about_call("took: ");
-  const bool unwritten = output == Bytes(output.size(), std::byte{kUnwritten});
+  const bool unwritten = output == Bytes(output.size(), std::byte{kCanary});
   return unwritten ? "" : about_call("wrote though it refused: ");
 }
 

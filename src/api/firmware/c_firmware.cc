@@ -12,8 +12,10 @@ __attribute__((noinline)) Cause resolve_side(const nnpool_layer& layer, const nn
                                              mcu::Side& side) noexcept {
   const auto rule = static_cast<unsigned>(layer.padding);
   if (rule > Padding::same_lower) return Cause::unknown_rule;
-  if (&given == &layer.height &&
-      (given.size | given.kernel | given.pad_before | given.pad_after) == 0) {
+  const bool has_pads = (given.pad_before | given.pad_after) != 0;
+  if (has_pads && rule != Padding::given) return Cause::padding_given_twice;
+  const bool left_out = &given == &layer.height && (given.size | given.kernel) == 0 && !has_pads;
+  if (left_out) {
     side = mcu::side_of(Axis{});
     return Cause::ok;
   }
@@ -21,10 +23,8 @@ __attribute__((noinline)) Cause resolve_side(const nnpool_layer& layer, const nn
   axis.size = given.size;
   axis.window = given.kernel != 0 ? given.kernel : given.size;
   axis.stride = given.stride != 0 ? given.stride : axis.window;
-  if (rule == Padding::given) {
-    axis.pad_before = given.pad_before;
-    axis.pad_after = given.pad_after;
-  }
+  axis.pad_before = given.pad_before;
+  axis.pad_after = given.pad_after;
   Cause cause = check_window(axis, false);
   if (cause != Cause::ok) return cause;
   if (rule >= Padding::same) {

@@ -24,7 +24,7 @@ void run(const Call& call) {
   uint8_t* output = room + kMargin + (call.gap / 2) * size_of(output_type(spelled_layer(call)));
   uint8_t* after = output + call.output_bytes;
   board_read(input, call.input_bytes);
-  memset(room, kUnwritten, after + kMargin - room);
+  memset(room, kCanary, after + kMargin - room);
 
   const auto surroundings = [&] {
     return hash(input, call.input_bytes) ^
