@@ -20,6 +20,12 @@ struct Loop {
   Step output_step;
 };
 
+/// Field by field: GCC would copy the whole struct by way of the stack.
+NNPOOL_INLINE Loop copy_of(const Loop* loop) {
+  loop = opaque(loop);
+  return {loop->count, loop->input_step, loop->output_step};
+}
+
 /// A block and its outputs: `run` is contiguous in the output, and `near` and `far` repeat it.
 /// They are the channels, the columns and the rows. With one channel, or a stride of one column, a
 /// row of pixels is one run, and the other two are the rows and the images.
@@ -63,8 +69,8 @@ __attribute__((noinline)) void run_kernel(Walk& walk, Index count, Index pitch) 
       inner = &walk.vectors;
     }
   }
-  const Loop in = *opaque(inner);
-  const Loop out = *opaque(outer);
+  const Loop in = copy_of(inner);
+  const Loop out = copy_of(outer);
   walk.count = in.count;
   walk.input_step = in.input_step;
   walk.output_step = in.output_step;

@@ -12,6 +12,7 @@ namespace nnpool::mcu {
 template <typename T>
 struct Mve;
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define NNPOOL_MVE(T, Full, WideT, size, suffix, wide_suffix, wide_signed, bits, wide_bits)       \
   template <>                                                                                     \
   struct Mve<T> {                                                                                 \
@@ -33,6 +34,7 @@ struct Mve;
       vstr##size##q_p(to, Loaded(v), lanes);                                                      \
     }                                                                                             \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 NNPOOL_MVE(int8_t, int8x16_t, int16x8_t, b, s8, s16, s16, 8, 16);
 NNPOOL_MVE(uint8_t, uint8x16_t, int16x8_t, b, u8, u16, s16, 8, 16);
 NNPOOL_MVE(int16_t, int16x8_t, int32x4_t, h, s16, s32, s32, 16, 32);
