@@ -1,13 +1,17 @@
 # The programs that count.py runs and weighs. The project in tests/mcu/firmware adds this folder.
 
-function(add_counter name library)
-  add_firmware(${name} count.c ${library})
+function(add_counter name source library)
+  add_firmware(${name} "count.c;${source}" ${library})
   target_compile_definitions(${name} PRIVATE ${ARGN})
 endfunction()
 
-add_counter(count_cmsis_nn nnpool::cmsis_nn COUNT_CMSIS_NN)
-add_counter(count_nnom nnpool::nnom COUNT_NNOM_ADAPTER)
-add_counter(count_nnom_chw nnpool::nnom COUNT_NNOM_ADAPTER NNOM_USING_CHW)
+add_counter(count_cmsis_nn count_cmsis_nn.c nnpool::cmsis_nn)
+add_counter(count_nnom count_nnom_adapter.c nnpool::nnom)
+add_counter(count_nnom_chw count_nnom_adapter.c nnpool::nnom NNOM_USING_CHW)
+
+# count.py links this one when it is given NNoM's library. Here the compiler and the linter see it.
+add_library(count_nnom_kernels OBJECT count_nnom_kernels.c)
+target_link_libraries(count_nnom_kernels PRIVATE board)
 
 # A program of nothing but these entry points, and what they need of nnpool, libc and libgcc.
 file(GENERATE OUTPUT nothing.c CONTENT "")

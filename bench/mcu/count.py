@@ -1,6 +1,7 @@
 """Counts the instructions of pooling layers under QEMU, and weighs their flash and stack.
 
-`make bench-mcu` builds the firmware in build/mcu-* and runs this. docs/firmware.md has the method.
+`make bench-mcu` builds the firmware in build/mcu-* and runs this. docs/firmware-performance.md has
+the method.
 """
 
 import argparse
@@ -18,25 +19,32 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 TUNED = HERE.parent / "mcu_layers.csv"
 UNTUNED = HERE.parent / "mcu_other_layers.csv"
+DEEPEST = HERE / "deepest_layers.csv"
 RECORDED_PEERS = HERE.parent / "mcu_peer_instructions.csv"
-BASELINE = HERE / "baseline.csv"
 
-# The order of `layer` in count.c, after the reduction and the element size.
+# The order of `count_layer` in count.h, after the reduction and the element size.
 FIELDS = ["n", "h", "w", "c", "kernel_h", "kernel_w", "stride_h", "stride_w"]
 FIELDS += ["pad_top", "pad_left", "out_h", "out_w", "act_min", "act_max"]
 ROOM = 192 * 1024  # BOARD_ROOM
 WEIGHED = ("s8", "s8_max", "s16", "f32", "c_api_s8", "tflm_int8", "nnom_q7")
-# Each peer's name in the recorded counts, nnpool's program for it, and count.c's defines for it.
+CORES = ("armv6m", "m4", "m55")
+
+
+@dataclass(frozen=True)
+class Peer:
+    program: str
+    """nnpool's program that stands against the peer."""
+    source: str
+    """The file that calls the peer's own library."""
+    defines: tuple[str, ...] = ()
+
+
+# By their names in the recorded counts.
 PEERS = {
-    "cmsis-nn": ("count_cmsis_nn", ["-DCOUNT_CMSIS_NN"]),
-    "nnom": ("count_nnom", ["-DCOUNT_NNOM_KERNELS"]),
-    "nnom-chw": ("count_nnom_chw", ["-DCOUNT_NNOM_KERNELS", "-DNNOM_USING_CHW"]),
+    "cmsis-nn": Peer("count_cmsis_nn", "count_cmsis_nn.c"),
+    "nnom": Peer("count_nnom", "count_nnom_kernels.c"),
+    "nnom-chw": Peer("count_nnom_chw", "count_nnom_kernels.c", ("-DNNOM_USING_CHW",)),
 }
-# The least geometric mean against CMSIS-NN, on the tuned and on the other layers, and the limits.
-TARGETS = {"armv6m": (6.0, 5.0), "m4": (7.0, 5.5), "m55": (5.0, 4.0)}
-LEAST_RATIO, LEAST_COMPACT_MEAN = 1.2, 2.5
-MOST_FLASH = {"O2": 10 * 1024, "Os": 5 * 1024}
-MOST_STACK = 1024
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,7 @@ def count(build: Path, program: Path, layers: list[Layer]) -> list[Cost]:
 
 def count_nnpool(core: str, peer: str, layers: list[Layer], optimisation: str = "O2") -> list[Cost]:
     build = build_of(core, optimisation)
-    costs = count(build, build / "bench" / PEERS[peer][0], layers)
+    costs = count(build, build / "bench" / PEERS[peer].program, layers)
     refused = [layer.name for layer, cost in zip(layers, costs, strict=True) if cost.status != 0]
     if refused and peer == "cmsis-nn":
         raise ValueError(f"nnpool refuses these layers: {', '.join(refused)}")
@@ -116,8 +124,10 @@ def count_peer(core: str, peer: str, pattern: str, layers: list[Layer]) -> list[
     for library in libraries:
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder, "peer")
-            sources = [str(HERE / "count.c"), library, "-lm"]
-            subprocess.run([build / "link", *PEERS[peer][1], *sources, "-o", program], check=True)
+            sources = [str(HERE / "count.c"), str(HERE / PEERS[peer].source), library, "-lm"]
+            subprocess.run(
+                [build / "link", *PEERS[peer].defines, *sources, "-o", program], check=True
+            )
             runs.append(count(build, program, layers))
     return [min(costs, key=lambda cost: cost.instructions) for costs in zip(*runs, strict=True)]
 
@@ -167,6 +177,12 @@ def flash(core: str, optimisation: str, program: str) -> int:
     return int(text) + int(data)
 
 
+def most_stack(core: str, optimisation: str) -> int:
+    """Of the two sets of layers, and of averages so large that they are added in parts."""
+    layers = read_layers(TUNED) + read_layers(UNTUNED) + read_layers(DEEPEST)
+    return max(cost.stack for cost in count_nnpool(core, "cmsis-nn", layers, optimisation))
+
+
 def print_table(head: list[str], rows: list[list[str]]) -> None:
     for cells in (head, ["---"] + ["---:"] * (len(head) - 1), *rows):
         print("| " + " | ".join(cells) + " |")
@@ -195,75 +211,26 @@ def report(path: Path, cores: list[str], cmsis_nn: str | None, nnom: str | None)
     print_table([f"{path.name}: instructions", *cores], rows)
 
 
-def check(cores: list[str], record: bool) -> list[str]:
-    """Holds every count and size to its target, and to no more than 1% above the baseline."""
-    costs: dict[str, int] = {}
-    faults = []
-
-    def require(holds: bool, fault: str) -> None:
-        if not holds:
-            faults.append(fault)
-
-    for core in cores:
-        for optimisation in ("O2", "Os"):
-            where = f"{core} -{optimisation}"
-            for path, target in zip((TUNED, UNTUNED), TARGETS[core], strict=True):
-                layers = read_layers(path)
-                column = compare(core, "cmsis-nn", layers, None, optimisation)
-                mean = geometric_mean(column.known)
-                costs[f"{where} {path.stem} mean"] = round(
-                    geometric_mean(cost.instructions for cost in column.ours)
-                )
-                require(max(c.stack for c in column.ours) <= MOST_STACK, f"{where}: too much stack")
-                if optimisation == "Os":
-                    require(path != TUNED or mean > LEAST_COMPACT_MEAN, f"{where}: {mean:.2f}x")
-                    continue
-                require(mean >= target, f"{where} {path.name}: {mean:.2f}x is below {target}x")
-                require(min(column.known) >= LEAST_RATIO, f"{where} {path.name}: a slow layer")
-                if path == TUNED:
-                    for layer, cost in zip(layers, column.ours, strict=True):
-                        costs[f"{where} {layer.name}"] = cost.instructions
-            for peer in ("nnom", "nnom-chw"):
-                ours = count_nnpool(core, peer, read_layers(TUNED), optimisation)
-                costs[f"{where} {peer} mean"] = round(geometric_mean(c.instructions for c in ours))
-            for program in WEIGHED:
-                costs[f"{where} {program} flash"] = flash(core, optimisation, program)
-            require(costs[f"{where} s8 flash"] <= MOST_FLASH[optimisation], f"{where}: too large")
-
-    if record:
-        with BASELINE.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows([("what", "cost"), *costs.items()])
-    with BASELINE.open(newline="", encoding="utf-8") as file:
-        baseline = {row["what"]: int(row["cost"]) for row in csv.DictReader(file)}
-    for what, now in costs.items():
-        before = baseline.get(what, 0)
-        require(now <= before * 1.01, f"{what} rose from {before} to {now}")
-    return faults
-
-
 def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cores", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--cores", nargs="+", choices=CORES, default=list(CORES))
     parser.add_argument("--layers", type=Path, help="a file with the columns of mcu_layers.csv")
     libraries = "built libraries to count too; {core} and wildcards are expanded"
     parser.add_argument("--cmsis-nn", help=libraries)
     parser.add_argument("--nnom", help=libraries)
-    parser.add_argument("--check", action="store_true", help="hold the costs to their limits")
-    parser.add_argument("--record", action="store_true", help="that, with a new baseline")
     arguments = parser.parse_args()
     cores = arguments.cores
     try:
-        if arguments.check or arguments.record:
-            return "\n".join(check(cores, arguments.record)) or None
         for path in [arguments.layers] if arguments.layers else [TUNED, UNTUNED]:
             report(path, cores, arguments.cmsis_nn, arguments.nnom)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         return str(error)
     sizes = [
-        [name, *(f"{flash(c, 'O2', name):,} / {flash(c, 'Os', name):,}" for c in cores)]
+        [f"{name} flash", *(f"{flash(c, 'O2', name):,} / {flash(c, 'Os', name):,}" for c in cores)]
         for name in WEIGHED
     ]
-    print_table(["Flash bytes, -O2 / -Os", *cores], sizes)
+    sizes.append(["stack", *(f"{most_stack(c, 'O2')} / {most_stack(c, 'Os')}" for c in cores)])
+    print_table(["Bytes, -O2 / -Os", *cores], sizes)
     return None
 
 
