@@ -65,7 +65,7 @@ constexpr Need kNeeds[] = {
     {"reduction", [](const Operator& op, const Pooling& layer) {
        Pooling offered = layer;
        offered.reduction = op.reduction;
-       if (op.reduction == Reduction::lp) offered.p = family(layer).second;
+       if (op.reduction == Reduction::lp) offered.p = family(layer).power;
        return op.reduction == layer.reduction ||
               (is_float(layer.type) && family(offered) == family(layer));
      }, "{reduction} pooling"},
@@ -75,7 +75,7 @@ constexpr Need kNeeds[] = {
        });
      }, "{reduction} pooling over windows"},
     {"reduction", [](const Operator& op, const Pooling& layer) {
-       return !op.has(takes::whole_p) || std::floor(family(layer).second) == family(layer).second;
+       return !op.has(takes::whole_p) || std::floor(family(layer).power) == family(layer).power;
      }, "{reduction} pooling with a fractional power"},
     {"rank", [](const Operator& op, const Pooling& layer) {
        return layer.rank <= op.ranks.high && larger(layer.rank, 2) >= op.ranks.low;
@@ -186,7 +186,7 @@ Options carried_over(const Operator& op, const Pooling& layer, Runtime target) {
   Options options;
   options.like = target;
   options.reduction = op.reduction;
-  if (op.reduction == Reduction::lp) options.p = family(layer).second;
+  if (op.reduction == Reduction::lp) options.p = family(layer).power;
   options.return_indices = layer.indices != IndexOrder::none;
   if (layer.indices == IndexOrder::column_major && op.has(takes::column_major)) {
     options.index_order = layer.indices;
@@ -352,7 +352,7 @@ std::optional<Closest> closest(const std::vector<Call>& calls, const Rules& rule
   return best;
 }
 
-std::pair<const char*, std::string> obstacle(const Pooling& source, Runtime target) {
+Reason obstacle(const Pooling& source, Runtime target) {
   const Repertoire& repertoire = repertoire_of(target);
   const std::string title = repertoire.title();
   std::vector<Operator> left;
@@ -376,11 +376,9 @@ std::pair<const char*, std::string> obstacle(const Pooling& source, Runtime targ
   if (none_left([&](const Operator& op) {
         return !op.has(kWindowless) && (!dilated || op.has(takes::dilation));
       })) {
-    return dilated ? std::pair("dilation",
-                               title + filled_in(" has no dilated {reduction} pooling", source))
-                   : std::pair("type",
-                               title + filled_in(" has no {type} {reduction} pooling over windows",
-                                                 source));
+    if (dilated)
+      return {"dilation", title + filled_in(" has no dilated {reduction} pooling", source)};
+    return {"type", title + filled_in(" has no {type} {reduction} pooling over windows", source)};
   }
   return {"padding", title + " cannot place these windows: they need pads " +
                          needed_pads(with_kernel(source)) + ", and it takes " +

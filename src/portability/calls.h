@@ -54,8 +54,14 @@ struct Closest {
 /// Of the calls with the windows of `rules`, the first with the fewest differences.
 std::optional<Closest> closest(const std::vector<Call>& calls, const Rules& rules);
 
-/// What stops `target` from placing the windows of `source`: a name for the cause, and a sentence.
-std::pair<const char*, std::string> obstacle(const Pooling& source, Runtime target);
+/// A name for a cause, and a sentence.
+struct Reason {
+  const char* cause;
+  std::string text;
+};
+
+/// What stops `target` from placing the windows of `source`.
+Reason obstacle(const Pooling& source, Runtime target);
 
 }  // namespace nnpool::portability
 

@@ -19,16 +19,32 @@ constexpr size_t kMostKinds = size_t{1} << 20;
 constexpr Index kTrialCells = Index{1} << 22;
 constexpr Index kMostTrials = 2048;
 
-/// Windows of a kind have equal cells, cells counted by `a`, and cells counted by `b`. Each kind
-/// maps to one output that has it.
-using Kinds = std::map<std::array<Index, 3>, std::array<Index, kMaxRank>>;
+/// Windows of one kind give equal results for equal cells.
+struct Kind {
+  Index cells = 1;
+  Index counted_by_a = 1;
+  Index counted_by_b = 1;
+
+  bool operator<(const Kind& other) const {
+    return std::tie(cells, counted_by_a, counted_by_b) <
+           std::tie(other.cells, other.counted_by_a, other.counted_by_b);
+  }
+  /// The kind of a window that has this one's axes and the other's.
+  Kind operator*(const Kind& other) const {
+    return {cells * other.cells, counted_by_a * other.counted_by_a,
+            counted_by_b * other.counted_by_b};
+  }
+};
+
+/// Each kind maps to one output that has it.
+using Kinds = std::map<Kind, std::array<Index, kMaxRank>>;
 
 Kinds kinds_of_window(const Pooling& a, const Pooling& b) {
-  Kinds kinds = {{{1, 1, 1}, {}}};
+  Kinds kinds = {{Kind{}, {}}};
   for (int slot = 0; slot < kMaxRank; ++slot) {
     const Axis axis = axis_of_three(a, slot);
     const Axis other = axis_of_three(b, slot);
-    std::map<std::array<Index, 3>, Index> along;
+    std::map<Kind, Index> along;
     for (Index j = 0; j < axis.output_size; ++j) {
       const Window window = window_at(axis, j);
       along.try_emplace(
@@ -41,8 +57,7 @@ Kinds kinds_of_window(const Pooling& a, const Pooling& b) {
     for (auto [kind, output] : kinds) {
       for (const auto& [factor, j] : along) {
         output[slot] = j;
-        product.try_emplace({kind[0] * factor[0], kind[1] * factor[1], kind[2] * factor[2]},
-                            output);
+        product.try_emplace(kind * factor, output);
       }
     }
     kinds.swap(product);
@@ -77,8 +92,12 @@ auto finishing(Rules rules, Counts counts) {
 /// Compares two rules on one kind of window.
 class WindowPair {
  public:
-  WindowPair(const Rules& a, const Rules& b, const std::array<Index, 3>& kind)
-      : a_(a), b_(b), in_a_{kind[0], kind[1]}, in_b_{kind[0], kind[2]}, cells_(kind[0]) {}
+  WindowPair(const Rules& a, const Rules& b, const Kind& kind)
+      : a_(a),
+        b_(b),
+        in_a_{kind.cells, kind.counted_by_a},
+        in_b_{kind.cells, kind.counted_by_b},
+        cells_(kind.cells) {}
 
   [[nodiscard]] bool needs_trial() const {
     if (cells_ == 0 || is_identical()) return false;
@@ -230,8 +249,9 @@ Rules borrowing(Rules rules, Aspect aspect, const Rules& other, bool equal_windo
 bool divides_by_zero(const Pooling& pooling) {
   if (is_float(pooling.type) || !is_mean(pooling.reduction)) return false;
   const Kinds kinds = kinds_of_window(pooling, pooling);
-  return std::any_of(kinds.begin(), kinds.end(),
-                     [&](const auto& kind) { return divisor_for(pooling, kind.first[1]) == 0; });
+  return std::any_of(kinds.begin(), kinds.end(), [&](const auto& kind) {
+    return divisor_for(pooling, kind.first.counted_by_a) == 0;
+  });
 }
 
 }  // namespace
@@ -243,8 +263,9 @@ bool is_comparable(const Pooling& pooling) {
 }
 
 std::optional<Difference> compare_windows(const Pooling& a, const Pooling& b) {
-  if (!is_comparable(a))
+  if (!is_comparable(a)) {
     throw std::invalid_argument("an axis is too long to compare: over 2^24 cells");
+  }
   for (int slot = 0; slot < kMaxRank; ++slot) {
     if (axis_of_three(a, slot).output_size != axis_of_three(b, slot).output_size) {
       return Difference{Aspect::output_size, {}, slot};

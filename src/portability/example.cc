@@ -27,8 +27,9 @@ bool visibly_differ(const Rules& a, const Rules& b, const Values& input) {
 Values counting(const Pooling& pooling, bool rising) {
   Values values(input_count(pooling));
   const size_t count = values.size();
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
     values[rising ? i : count - 1 - i] = static_cast<double>(i % 127 + 1);
+  }
   return values;
 }
 
@@ -76,8 +77,9 @@ struct Pair {
   }
 
   [[nodiscard]] std::optional<Aspect> leading() const {
-    if (const auto misplaced = compare_windows(source.pooling, target.pooling))
+    if (const auto misplaced = compare_windows(source.pooling, target.pooling)) {
       return misplaced->aspect;
+    }
     const auto found = differences({source.pooling}, {target.pooling});
     return found.empty() ? std::nullopt : std::optional(found.front().aspect);
   }

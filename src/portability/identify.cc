@@ -121,8 +121,9 @@ Explanation explained(const Rules& rules) {
 std::pair<bool, Index> oddness(const Explanation& match) {
   const Pooling& layer = match.rules.pooling;
   Index pads = 0;
-  for (int a = 0; a < layer.rank; ++a)
+  for (int a = 0; a < layer.rank; ++a) {
     pads += std::abs(layer.axes[a].pad_before) + implied_pad_after(layer.axes[a]);
+  }
   return {match.likenesses.empty() || !match.likenesses[0].exceptions.empty(), pads};
 }
 
@@ -161,10 +162,10 @@ void tell_apart(Identification& result) {
   const auto count = static_cast<int>(matches.size());
   const Index tries =
       clamped(64 * kTellingElements / plane / channels / count, Range<Index>{2, 64});
+  constexpr Pattern kPatterns[] = {Pattern::ties, Pattern::negative, Pattern::random,
+                                   Pattern::ties};
   for (int seed = 0; seed < tries && result.told_apart < count; ++seed) {
-    consider(Generator(seed).input(matches[seed % count], seed % 4 == 1   ? Pattern::negative
-                                                          : seed % 4 == 2 ? Pattern::random
-                                                                          : Pattern::ties));
+    consider(Generator(seed).input(matches[seed % count], kPatterns[seed % std::size(kPatterns)]));
   }
   if (best.empty()) {
     if (auto input = parting_input(matches[0], matches[1])) consider(std::move(*input));
@@ -216,8 +217,9 @@ Identification identify(Capture capture) {
                                    [](double value) { return std::isnan(value); });
   const std::vector<Rules> all =
       hypotheses(capture.known, capture.reductions, capture.global, has_nan);
-  if (all.empty())
+  if (all.empty()) {
     throw std::invalid_argument("no known rules fit this type, kernel and output size");
+  }
   Judge judge(capture, all.size());
   Identification result;
   const auto suggested = clamps(capture.output);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/check.h"
 
@@ -119,8 +120,9 @@ Pooling net_effect(const Pooling& layer, const Route& route, const Pooling& call
       axis.output_size = route.select->count[a];
     }
   }
-  if (route.kind == Route::padded && net.divisor != Divisor::fixed)
+  if (route.kind == Route::padded && net.divisor != Divisor::fixed) {
     net.divisor = Divisor::padded_cells;
+  }
   return net;
 }
 
@@ -142,7 +144,7 @@ std::optional<Multiply> correction(const Pooling& layer, const Pooling& net) {
   for (int a = 0; a < layer.rank; ++a) {
     Values factors(layer.axes[a].output_size);
     for (size_t j = 0; j < factors.size(); ++j) {
-      factors[j] = std::pow(gain(layer, a, j) / gain(net, a, j), 1 / family(layer).second);
+      factors[j] = std::pow(gain(layer, a, j) / gain(net, a, j), 1 / family(layer).power);
     }
     if (std::equal(factors.begin() + 1, factors.end(), factors.begin())) {
       multiply.scale *= factors[0];
@@ -261,8 +263,9 @@ Recipe in_own_type(const Pooling& layer, Runtime target) {
 /// The casts under which the layer keeps its results.
 std::vector<Cast> harmless_casts(const Pooling& layer) {
   if (has_empty_window(layer)) return {};
-  if (is_float(layer.type))
+  if (is_float(layer.type)) {
     return size_of(layer.type) == 2 ? std::vector{Cast{Type::f32, 0}} : std::vector<Cast>();
+  }
   const bool extreme = is_extreme(layer.reduction);
   const bool stays_in_range =
       extreme || (layer.reduction == Reduction::average && layer.divisor != Divisor::fixed &&

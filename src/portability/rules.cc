@@ -93,7 +93,7 @@ void for_each_cell(const Pooling& pooling, Index at, Visit visit) {
 
 }  // namespace
 
-std::pair<Reduction, double> family(const Pooling& pooling) {
+Family family(const Pooling& pooling) {
   switch (pooling.reduction) {
     case Reduction::average: return {Reduction::sum, 1};
     case Reduction::l2: return {Reduction::lp, 2};
@@ -121,8 +121,9 @@ bool is_clamped(const Pooling& pooling) {
 
 bool follows_total(const Pooling& pooling, Counts counts) {
   if (is_float(pooling.type)) return true;
-  if (pooling.reduction == Reduction::l2 || pooling.arithmetic == Arithmetic::fixed_fold)
+  if (pooling.reduction == Reduction::l2 || pooling.arithmetic == Arithmetic::fixed_fold) {
     return false;
+  }
   if (pooling.arithmetic != Arithmetic::float_fold) return true;
   // The fold's roundings, each within 2^-24 of the largest total, cannot carry a mean across a half
   // that is 1 / (2 * divisor) away. A mean that is a half stays one only if the sum is exact.

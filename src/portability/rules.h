@@ -4,7 +4,6 @@
 #define NNPOOL_PORTABILITY_RULES_H_
 
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include "nnpool/pooling.h"
@@ -34,7 +33,17 @@ struct Counts {
 
 /// A reduction and a power. The reductions of a family depend on their cells through the same one
 /// number: an average and a sum, or L2 and Lp with a power of 2.
-std::pair<Reduction, double> family(const Pooling& pooling);
+struct Family {
+  Reduction reduction;
+  double power;
+
+  bool operator==(Family other) const {
+    return reduction == other.reduction && power == other.power;
+  }
+  bool operator!=(Family other) const { return !(*this == other); }
+};
+
+Family family(const Pooling& pooling);
 
 /// The clamp, with an infinity at each end that lets every finite value of the type through.
 Range<double> bounds_of(const Pooling& pooling);

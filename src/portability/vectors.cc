@@ -64,8 +64,9 @@ int64_t Generator::integer_cell(const Pooling& pooling, Pattern pattern, int64_t
       return between(0, 1) == 0 ? between(low, low + 1) : between(high - 1, high);
     case Pattern::negative: return between(low, larger(low, pooling.input.zero_point - 1));
     case Pattern::ties:
-      if (!rounds_total(pooling))
+      if (!rounds_total(pooling)) {
         return clamped(center + between(-1, 1), Range<int64_t>{low, high});
+      }
       [[fallthrough]];
     default: return between(low, high);
   }
@@ -76,13 +77,15 @@ Values Generator::fill(const Pooling& pooling, Pattern pattern, Index count) {
   if (is_float(pooling.type)) {
     const bool huge = pattern >= Pattern::lowest && pattern <= Pattern::extremes;
     const double unit = huge ? largest_safe(pooling) : 1;
-    for (double& value : values)
+    for (double& value : values) {
       value = rounded_to(pooling.type, unit * float_cell(pooling, pattern));
+    }
   } else {
     const Range<int32_t> range = integer_range(pooling.type);
     const int64_t center = between(range.low, range.high);
-    for (double& value : values)
+    for (double& value : values) {
       value = static_cast<double>(integer_cell(pooling, pattern, center));
+    }
   }
   return values;
 }
@@ -144,8 +147,9 @@ void Generator::nudge_root(const Pooling& pooling, Counts counts, Values& cells)
     const int64_t square = divisor / 4 * (2 * m + 1) * (2 * m + 1) - others;
     const int64_t root = std::llround(std::sqrt(std::abs(static_cast<double>(square))));
     const int64_t value = zero_point + (near < 0 ? -root : root);
-    if (root * root == square && value >= low && value <= high)
+    if (root * root == square && value >= low && value <= high) {
       cells.back() = static_cast<double>(value);
+    }
   }
 }
 

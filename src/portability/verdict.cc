@@ -55,8 +55,7 @@ Verdict judge(const Call& source, Runtime target) {
   auto call = std::find_if(calls.begin(), calls.end(), is_plain);
   verdict.outcome = call == calls.end() ? Outcome::inexpressible : Outcome::different;
   if (call == calls.end()) {
-    auto [cause, text] = obstacle(source.pooling, target);
-    verdict.reasons.push_back({cause, std::move(text)});
+    verdict.reasons.push_back(obstacle(source.pooling, target));
     call = std::find_if(calls.begin(), calls.end(), [&](const Call& other) {
       return other.options.padding.rule >= Padding::same &&
              compare_windows(source.pooling, other.pooling)->aspect == Aspect::windows;
@@ -111,7 +110,6 @@ void note_integers(const Call& source, const Call& call, std::vector<std::string
 
 Verdict port(const Call& source, Runtime target) {
   Verdict verdict = judge(source, target);
-  const bool integer = !is_float(source.pooling.type);
   if (verdict.outcome == Outcome::same &&
       compared_by_trial({source.pooling}, {verdict.call->pooling})) {
     verdict.outcome = Outcome::unknown;
@@ -141,8 +139,12 @@ Verdict port(const Call& source, Runtime target) {
   for (const Step& step : verdict.rewrite) {
     if (const auto* pool = std::get_if<Pool>(&step)) advised = &pool->call;
   }
-  if (advised != nullptr)
-    (integer ? note_integers : note_non_finite)(source, *advised, verdict.notes);
+  if (advised == nullptr) return verdict;
+  if (is_float(source.pooling.type)) {
+    note_non_finite(source, *advised, verdict.notes);
+  } else {
+    note_integers(source, *advised, verdict.notes);
+  }
   return verdict;
 }
 

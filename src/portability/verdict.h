@@ -19,11 +19,6 @@ enum class Outcome : uint8_t {
   unknown,        ///< No difference is known, but some rounding cannot be worked out.
 };
 
-struct Reason {
-  const char* cause;
-  std::string text;
-};
-
 struct Verdict {
   Outcome outcome = Outcome::same;
   std::vector<Reason> reasons;

@@ -134,8 +134,9 @@ string filled_in(string text, const Pooling& layer) {
       {"{type}", kTypes[static_cast<int>(layer.type)]},
       {"{reduction}", kReductions[static_cast<int>(layer.reduction)]}};
   for (const auto& [field, value] : fields) {
-    if (const size_t at = text.find(field); at != string::npos)
+    if (const size_t at = text.find(field); at != string::npos) {
       text.replace(at, field.size(), value);
+    }
   }
   return text;
 }
@@ -211,8 +212,9 @@ string summary(const Rules& rules) {
                         ? habit(rules, Aspect::rounding)
                         : "rounds to nearest (this layer has no ties)");
   }
-  if (is_float(layer.type) && is_extreme(layer.reduction) && layer.nan == NanRule::ignore)
+  if (is_float(layer.type) && is_extreme(layer.reduction) && layer.nan == NanRule::ignore) {
     parts.emplace_back("skips NaN");
+  }
   if (is_clamped(layer)) parts.push_back(habit(rules, Aspect::clamp));
   return joined(parts, ", ", ", ");
 }

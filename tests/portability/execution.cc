@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "core/numbers.h"
 #include "reference/reference.h"
@@ -35,8 +36,9 @@ void draw_windows(Random& random, int rank, Options& options) {
 
 void draw_arithmetic(Random& random, Type type, Options& options) {
   if (random.one_in(2)) options.count_padding = random.one_in(2);
-  if (options.reduction == Reduction::average && random.one_in(12))
+  if (options.reduction == Reduction::average && random.one_in(12)) {
     options.divisor = random.between(1, 6);
+  }
   if (options.reduction == Reduction::lp) options.p = random.pick({1.0, 2.0, 2.0, 3.0});
   if (random.one_in(6)) options.activation = random.pick({Activation::relu, Activation::relu6});
   options.return_indices = is_extreme(options.reduction) && random.one_in(10);
@@ -166,8 +168,9 @@ Call random_call(Random& random, Runtime runtime) {
     input.rank = random.pick({1, 2, 2, 2, 3});
     input.batch = random.between(1, 2);
     input.channels = random.between(1, 3);
-    for (int a = 0; a < input.rank; ++a)
+    for (int a = 0; a < input.rank; ++a) {
       input.axes[a].size = random.between(1, input.rank == 3 ? 5 : 9);
+    }
     Options options;
     options.like = runtime;
     options.reduction =

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/check.h"
 #include "portability/execution.h"
@@ -17,8 +18,9 @@ namespace {
 Capture capture_of(const Pooling& layer, Values input) {
   Capture capture = {
       {}, {Reduction::max, Reduction::min, Reduction::average, Reduction::l2}, {}, {}};
-  if (layer.reduction == Reduction::sum || layer.reduction == Reduction::lp)
+  if (layer.reduction == Reduction::sum || layer.reduction == Reduction::lp) {
     capture.reductions = {layer.reduction};
+  }
   Pooling& known = capture.known;
   known.type = layer.type;
   known.layout = Layout::channels_first;
