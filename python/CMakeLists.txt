@@ -14,8 +14,10 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_nnpool NOMINSIZE NB_SUPPRESS_WARNINGS
   bindings/arguments.cc
   bindings/array.cc
+  bindings/array_plan.cc
   bindings/module.cc
   bindings/plan.cc
+  bindings/plan_cache.cc
   bindings/portability.cc
   bindings/tensors.cc)
 nnpool_target(_nnpool)

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "array.h"
+#include "conventions/convention.h"
 
 namespace nnpool::python {
 namespace {
@@ -34,8 +35,8 @@ class Argument {
   }
 
   /// The place of the value among `names`, counted from `first`.
-  template <typename Enum, size_t kCount>
-  [[nodiscard]] Enum choice(const std::array<const char*, kCount>& names, int first = 0) const {
+  template <typename Enum, typename Names>
+  [[nodiscard]] Enum choice(const Names& names, int first = 0) const {
     const auto found = is_text() ? std::find(names.begin(), names.end(), text()) : names.end();
     if (found != names.end()) return static_cast<Enum>(found - names.begin() + first);
     std::string list;
@@ -80,7 +81,10 @@ class Argument {
   /// Calls `visit(i, item)` for up to `most` items, or for the lone value, and gives their count.
   template <typename Visit>
   int each(int most, const char* too_many, Visit visit) const {
-    if (!is_sequence()) return visit(0, *this), 1;
+    if (!is_sequence()) {
+      visit(0, *this);
+      return 1;
+    }
     const Py_ssize_t count = PySequence_Size(value_.ptr());
     if (count > most) expected(too_many);
     for (int i = 0; i < count; ++i) {
@@ -155,7 +159,7 @@ constexpr Keyword<Options> kOptions[] = {
     {"kernel", parse_kernel},
     {"stride", [](Argument a, Options& o) { o.stride = a.per_axis(); }},
     {"padding", [](Argument a, Options& o) { o.padding = parse_padding(a); }},
-    {"like", [](Argument a, Options& o) { o.like = a.choice<Runtime>(kRuntimeNames); }},
+    {"like", [](Argument a, Options& o) { o.like = a.choice<Runtime>(runtime_names()); }},
     {"dilation", [](Argument a, Options& o) { o.dilation = a.per_axis(); }},
     {"output_size", [](Argument a, Options& o) { o.output_size = a.per_axis(); }},
     {"ceil_mode", [](Argument a, Options& o) { o.ceil_mode = a.flag(); }},
@@ -207,14 +211,25 @@ bool apply(const Keyword<Target> (&table)[kCount], std::string_view name, nb::ha
   return false;
 }
 
-template <size_t kCount>
-nb::tuple names_of(const std::array<const char*, kCount>& names) {
+template <typename Names>
+nb::tuple names_of(const Names& names) {
   nb::list list;
   for (const char* name : names) list.append(name);
   return nb::tuple(list);
 }
 
 }  // namespace
+
+const std::vector<const char*>& runtime_names() {
+  static const auto kNames = [] {
+    std::vector<const char*> names;
+    while (const Convention* row = convention_of(static_cast<Runtime>(names.size()))) {
+      names.push_back(row->name);
+    }
+    return names;
+  }();
+  return kNames;
+}
 
 void refuse(const std::string& message) { throw std::invalid_argument(message); }
 
@@ -250,9 +265,13 @@ Element parse_element(nb::handle dtype) {
   const Argument argument("dtype", dtype);
   if (argument.is_text()) {
     const auto* found = std::find(kTypeNames.begin(), kTypeNames.end(), argument.text());
-    if (found != kTypeNames.end()) return {static_cast<Type>(found - kTypeNames.begin())};
+    if (found != kTypeNames.end()) return as_input({static_cast<Type>(found - kTypeNames.begin())});
   }
-  return element_of(dtype);
+  return as_input(element_of(dtype));
+}
+
+Runtime parse_runtime(nb::handle name) {
+  return Argument("runtime", name).choice<Runtime>(runtime_names());
 }
 
 nb::tuple to_tuple(const Shape& shape) {
@@ -267,7 +286,7 @@ nb::tuple to_tuple(const Shape& shape) {
 nb::dict choices() {
   nb::dict names;
   names["reduction"] = names_of(kReductionNames);
-  names["like"] = names_of(kRuntimeNames);
+  names["like"] = names_of(runtime_names());
   names["padding"] = names_of(kPaddingNames);
   names["rounding"] = names_of(kRoundingNames);
   names["nan"] = names_of(kNanNames);

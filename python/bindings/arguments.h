@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bindings.h"
 #include "nnpool/options.h"
@@ -15,8 +16,6 @@ namespace nnpool::python {
 inline constexpr std::array kTypeNames = {"f32", "f16", "bf16", "f64", "u8",
                                           "s8",  "s16", "s32",  "s64"};
 inline constexpr std::array kReductionNames = {"max", "min", "average", "sum", "l2", "lp"};
-inline constexpr std::array kRuntimeNames = {"none", "tflite", "cmsis", "nnom",      "nnapi",
-                                             "acl",  "onnx",   "torch", "tensorflow"};
 inline constexpr std::array kRoundingNames = {"half_away", "half_even", "truncate",
                                               "half_even_centered"};
 inline constexpr std::array kNanNames = {"propagate", "ignore"};
@@ -25,6 +24,9 @@ inline constexpr std::array kActivationNames = {"none", "relu", "relu_n1_to_1", 
 inline constexpr std::array kPaddingNames = {"valid", "same", "same_upper", "same_lower"};
 inline constexpr std::array kIndexOrderNames = {"plane", "channels_first", "column_major",
                                                 "channels_last", "image"};
+
+/// The conventions' own names, in the order of `Runtime`.
+const std::vector<const char*>& runtime_names();
 
 /// An element type. A bool mask is `u8` to the library.
 struct Element {
@@ -64,8 +66,10 @@ Layer parse_layer(Element element, const Shape& shape, nb::handle reduction,
 
 Shape parse_shape(nb::handle shape);
 
-/// Takes what `numpy.dtype` takes, a torch type, or one of `kTypeNames`.
+/// An input's type: what `numpy.dtype` takes, a torch type, or one of `kTypeNames`.
 Element parse_element(nb::handle dtype);
+
+Runtime parse_runtime(nb::handle name);
 
 nb::tuple to_tuple(const Shape& shape);
 

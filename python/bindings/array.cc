@@ -96,6 +96,12 @@ Element element_of(nb::handle dtype) {
   return find_element(descriptor, "dtype");
 }
 
+Element as_input(Element element) {
+  if (element.type == Type::s32 || element.type == Type::s64)
+    refuse_type("input type", dtype_of(element));
+  return element;
+}
+
 nb::object dtype_of(Element element) {
   return nb::steal(reinterpret_cast<PyObject*>(new_descriptor(element)));
 }
@@ -103,8 +109,7 @@ nb::object dtype_of(Element element) {
 Array Array::input(nb::handle object) {
   Array array;
   array.view(object, "input", false);
-  const Type type = array.element_.type;
-  if (type == Type::s32 || type == Type::s64) refuse_type("input type", dtype_of({type}));
+  array.element_ = as_input(array.element_);
   return array;
 }
 

@@ -63,6 +63,9 @@ class Array {
 /// The element type for what `numpy.dtype` takes, or for a torch type.
 Element element_of(nb::handle dtype);
 
+/// Gives `element` back, unless only outputs can have it: that is refused.
+Element as_input(Element element);
+
 /// The `numpy.dtype`.
 nb::object dtype_of(Element element);
 

@@ -29,6 +29,7 @@ class Runner {
 std::unique_ptr<Runner> make_opencl_runner(const Pooling& pooling, nb::handle device);
 
 void bind_plan(nb::module_& module);
+void bind_plan_cache(nb::module_& module);
 void bind_opencl(nb::module_& module);
 void bind_portability(nb::module_& module);
 

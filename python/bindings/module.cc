@@ -40,6 +40,7 @@ NB_MODULE(_nnpool, module) {
   module.def("shape_and_strides", &shape_and_strides, nb::arg("x").none(),
              "The shape, and the strides in elements, of any array that `pool` takes.");
   bind_plan(module);
+  bind_plan_cache(module);
   bind_portability(module);
 #ifdef NNPOOL_WITH_OPENCL
   bind_opencl(module);

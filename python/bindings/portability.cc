@@ -2,8 +2,6 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 
-#include <algorithm>
-
 #include "arguments.h"
 #include "bindings.h"
 #include "core/geometry.h"
@@ -70,7 +68,7 @@ nb::dict keywords_of(const Options& options) {
     put(key, value.has_value(), *value);
   };
   keywords["reduction"] = name(kReductionNames, options.reduction);
-  keywords["like"] = name(kRuntimeNames, options.like);
+  keywords["like"] = name(runtime_names(), options.like);
   put("kernel", options.global, "global");
   put_sizes("kernel", options.kernel);
   put_sizes("output_size", options.output_size);
@@ -78,8 +76,9 @@ nb::dict keywords_of(const Options& options) {
   put_sizes("dilation", options.dilation);
   const Padding& padding = options.padding;
   nb::list pads;
-  for (int a = 0; a < padding.before.count; ++a)
+  for (int a = 0; a < padding.before.count; ++a) {
     pads.append(list_of(std::array{padding.before[a], padding.after[a]}));
+  }
   put("padding", padding.before.count != 0, pads);
   if (padding.rule != Padding::given) keywords["padding"] = name(kPaddingNames, padding.rule, 1);
   put("ceil_mode", options.ceil_mode, true);
@@ -99,8 +98,9 @@ nb::dict keywords_of(const Options& options) {
   put_optional("fraction_bits", options.fraction_bits);
   put("output_shift", options.output_shift != 0, options.output_shift);
   put("return_indices", options.return_indices, true);
-  if (options.index_order.has_value())
+  if (options.index_order.has_value()) {
     keywords["index_order"] = name(kIndexOrderNames, *options.index_order, 1);
+  }
   return keywords;
 }
 
@@ -138,15 +138,16 @@ nb::dict describe(const pt::Rules& rules) {
   if (!is_float(layer.type) && (is_mean(layer.reduction) || requantizes(layer))) {
     found["rounding"] = pt::habit(rules, pt::Aspect::rounding);
   }
-  if (is_float(layer.type) && is_extreme(layer.reduction))
+  if (is_float(layer.type) && is_extreme(layer.reduction)) {
     found["nan"] = name(kNanNames, layer.nan);
+  }
   found["summary"] = pt::summary(rules);
   return found;
 }
 
 nb::dict from_call(const pt::Call& call) {
   nb::dict found;
-  found["runtime"] = name(kRuntimeNames, call.options.like);
+  found["runtime"] = name(runtime_names(), call.options.like);
   if (call.op != nullptr) found["operator"] = pt::filled_in(call.op->name, call.pooling);
   found["pool"] = keywords_of(call.options);
   found["resolved"] = describe({call.pooling});
@@ -212,10 +213,9 @@ auto released(Work work) {
   return work();
 }
 
-nb::dict port(const pt::Call& source, const std::string& target) {
-  const auto* runtime = std::find(kRuntimeNames.begin(), kRuntimeNames.end(), target);
-  const pt::Verdict verdict = released(
-      [&] { return pt::port(source, static_cast<Runtime>(runtime - kRuntimeNames.begin())); });
+nb::dict port(const pt::Call& source, nb::handle target) {
+  const Runtime runtime = parse_runtime(target);
+  const pt::Verdict verdict = released([&] { return pt::port(source, runtime); });
   nb::dict found;
   found["verdict"] = name(kOutcomeNames, verdict.outcome);
   found["reasons"] = list_of(verdict.reasons, [](const pt::Reason& reason) {
@@ -259,7 +259,7 @@ nb::list compare_runtimes(nb::handle shape, nb::handle dtype, nb::handle reducti
   const auto readings = released([&] { return pt::compare(layer.tensor(), layer.options); });
   return list_of(readings, [](const pt::Reading& reading) {
     nb::dict row;
-    row["runtime"] = name(kRuntimeNames, reading.runtime);
+    row["runtime"] = name(runtime_names(), reading.runtime);
     row["title"] = pt::repertoire_of(reading.runtime).title();
     row["group"] = reading.call ? nb::cast(reading.group) : nb::none();
     row["call"] = reading.call ? nb::object(from_call(*reading.call)) : nb::none();
@@ -329,8 +329,9 @@ nb::bytes mismatches(const pt::Call& call, const Flat& x, const Flat& y) {
   const pt::Values observed = to_values(y, output_count(layer));
   const pt::Values expected = sample.outputs({layer});
   std::vector<uint8_t> wrong(expected.size());
-  for (size_t at = 0; at < wrong.size(); ++at)
+  for (size_t at = 0; at < wrong.size(); ++at) {
     wrong[at] = !sample.agrees(layer, at, expected[at], observed[at]);
+  }
   return to_bytes(wrong);
 }
 
@@ -338,8 +339,9 @@ void create(pt::Call* self, nb::handle shape, nb::handle dtype, nb::handle reduc
             const nb::dict& keywords, const std::string& op) {
   const Layer layer = parse_layer(parse_element(dtype), parse_shape(shape), reduction, keywords);
   Pooling pooling;
-  if (const Status status = resolve(layer.tensor(), layer.options, pooling); !status.ok())
+  if (const Status status = resolve(layer.tensor(), layer.options, pooling); !status.ok()) {
     throw Error(status);
+  }
   new (self) pt::Call{layer.options, pooling, pt::find_operator(layer.options.like, op)};
 }
 

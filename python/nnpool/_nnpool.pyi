@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict, Unpack, final
 
 import numpy as np
@@ -68,6 +68,13 @@ class Plan:
     def kernel(self) -> str: ...
     @property
     def instruction_set(self) -> str: ...
+
+@final
+class PlanCache:
+    """For the PyTorch bridge alone."""
+
+    def __init__(self, prepare: Callable[..., tuple[Plan, Callable[[], Any]] | None]) -> None: ...
+    def run(self, x: Any, threads: int, arguments: tuple[Any, ...]) -> Any: ...
 
 _Dict: TypeAlias = dict[str, Any]
 

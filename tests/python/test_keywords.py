@@ -168,7 +168,7 @@ def test_plan_type(spelling, name):
     [
         ((4,), None, "dtype must be"),
         ((4,), "complex64", "dtype must be"),
-        ((4,), "int32", "type must be"),
+        ((4,), "int32", "type must be float32.* not int32"),
         ((-4,), F32, "size must be positive"),
         ((2**62,), F32, "too large"),
         ((1,) * 6, F32, "shape must be one to five sizes"),

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.autograd import forward_ad
 
-from .._nnpool import Plan
+from .._nnpool import Plan, PlanCache
 from .._spelling import as_tuple
 from ._layers import Layer, adaptive_layer, average_layer, max_layer
 from ._switch import Tally
@@ -23,6 +23,9 @@ _FLOATS = (*_WIDE_FLOATS, torch.float16, torch.bfloat16)
 _NUMBERS = (*_FLOATS, torch.uint8, torch.int8, torch.int16)
 # PyTorch refuses an argument above this.
 _LARGEST_ARGUMENT = 2**31 - 1
+# PyTorch allocates, so that a result can be resized and profiled like any other. This is the
+# `empty_strided` that compiled models call, which skips the dispatcher.
+_empty_strided = torch._C._dynamo.guards._empty_strided_cpu
 
 
 class _Operator(NamedTuple):
@@ -58,8 +61,7 @@ _OPERATORS = (
 
 class _Prepared(NamedTuple):
     plan: Plan
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
+    allocate: Callable[[], Any]
 
 
 def install(taken: Tally) -> Any:
@@ -103,28 +105,18 @@ def _plain_keysets() -> frozenset[int]:
 
 def _kernel(operator: _Operator, original: Callable[..., Any], taken: Tally) -> Callable[..., Any]:
     plain_keysets = _plain_keysets()
-    prepare = functools.lru_cache(maxsize=256)(functools.partial(_prepare, operator))
+    run = PlanCache(functools.partial(_prepare, operator)).run
 
     def kernel(keyset: Any, x: Any, *arguments: Any) -> Any:
-        prepared = None
         if (
             keyset.raw_repr() in plain_keysets
             and not (x.requires_grad and torch.is_grad_enabled())
             and forward_ad._current_level < 0
+            and (result := run(x, torch.get_num_threads(), arguments)) is not None
         ):
-            hashable = [tuple(value) if type(value) is list else value for value in arguments]
-            prepared = prepare(x.shape, x.stride(), x.dtype, torch.get_num_threads(), *hashable)
-        if prepared is None:
-            return original(keyset, x, *arguments)
-
-        # PyTorch allocates, so that the result can be resized and profiled like any other.
-        plan, shape, strides = prepared
-        out = x.new_empty_strided(shape, strides)
-        if operator.indices:
-            out = out, x.new_empty_strided(shape, strides, dtype=torch.int64)
-        plan(x, out)
-        taken.calls += 1
-        return out
+            taken.calls += 1
+            return result
+        return original(keyset, x, *arguments)
 
     # Dynamo compiles any Python frame that runs inside a compiled function, unless told not to.
     frames = torch._C._dynamo.eval_frame
@@ -133,15 +125,9 @@ def _kernel(operator: _Operator, original: Callable[..., Any], taken: Tally) -> 
     return kernel
 
 
-def _prepare(
-    operator: _Operator,
-    shape: tuple[int, ...],
-    strides: tuple[int, ...],
-    dtype: Any,
-    threads: int,
-    *arguments: Any,
-) -> _Prepared | None:
-    """The plan and the output's form for one kind of call, or None to leave it to PyTorch."""
+def _prepare(operator: _Operator, x: Any, threads: int, *arguments: Any) -> _Prepared | None:
+    """How to run one kind of call, or None to leave it to PyTorch."""
+    shape, strides, dtype = x.shape, x.stride(), x.dtype
     try:
         layer = operator.layer(shape, operator.rank, *arguments)
         plan = Plan(
@@ -156,13 +142,22 @@ def _prepare(
         return None
     if dtype not in operator.types or _is_corner(operator, shape, strides, dtype, layer):
         return None
-    pooled = plan.output_shape
+    form = plan.output_shape, _output_strides(operator, shape, strides, plan.output_shape)
+    values = functools.partial(_empty_strided, *form, dtype)
+    indices = functools.partial(_empty_strided, *form, torch.int64)
+    return _Prepared(plan, (lambda: (values(), indices())) if operator.indices else values)
+
+
+def _output_strides(
+    operator: _Operator, shape: tuple[int, ...], strides: tuple[int, ...], pooled: tuple[int, ...]
+) -> tuple[int, ...]:
+    """Those that PyTorch gives an output of shape `pooled`."""
     is_mean = operator.name == "adaptive_avg_pool3d" and pooled[-3:] == (1, 1, 1)
     keeps = (operator.keeps_format or is_mean) and len(shape) == operator.rank + 2
     order = _channels_last(len(shape))
     if not (keeps and operator.rank > 1 and _looks_channels_last(shape, strides)):
         order = sorted(order, reverse=True)
-    return _Prepared(plan, pooled, _dense_strides(pooled, order))
+    return _dense_strides(pooled, order)
 
 
 def _is_corner(
@@ -178,7 +173,7 @@ def _is_corner(
     windows = [*per_axis("kernel"), *per_axis("stride"), *per_axis("dilation")]
     return (
         0 in shape
-        or () in (layer.get("padding"), layer.get("dilation"))
+        or [] in (layer.get("padding"), layer.get("dilation"))
         or any(value > _LARGEST_ARGUMENT for value, _ in windows)
         # A window can miss the input altogether, and its index then points outside it.
         or any(dilation > size for dilation, size in per_axis("dilation"))

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -92,6 +93,8 @@ def test_same_values_strides_and_errors(kind, rank):
         lambda x: F.max_pool2d(x, 2, dilation=()),
         lambda x: F.max_pool2d(x, 2, 2**31),
         lambda x: F.max_pool2d(x[0, 0], 2),
+        lambda x: F.max_pool2d(x[None, None], 2),
+        lambda x: F.avg_pool2d(x.cfloat(), 2),
         lambda x: F.max_pool2d(x[:, :0], 2),
         lambda x: F.max_pool2d(x > 0, 2),
         lambda x: F.avg_pool2d(x, 2, divisor_override=0),
@@ -135,6 +138,36 @@ def test_inference_is_taken(scripted, mode, x):
     assert taken == 3
     torch.testing.assert_close(got, Pools()(x))
     assert got.untyped_storage().resizable()
+    assert got.is_inference() == (mode is torch.inference_mode)
+
+
+def test_calls_that_differ_in_one_thing_get_their_own_plans(x):
+    def run_all():
+        last = x.contiguous(memory_format=torch.channels_last)
+        inputs = x, last, x.double(), x.half(), x.bfloat16(), x[:1], x.transpose(2, 3)
+        windows = (
+            [2],
+            [[2], [1, 1]],
+            [[2, 1], [1]],
+            [2, 2, 1],
+            [2, 2, 1, True],
+            [2, 2, 1, False, False],
+        )
+        windows += tuple([2, 2, 0, False, True, divisor] for divisor in (None, 1, 2))
+        return [F.avg_pool2d(each, *window) for each in inputs for window in windows]
+
+    outputs, taken = with_nnpool(run_all)
+    assert taken == len(outputs)
+    for got, expected in zip(outputs, run_all(), strict=True):
+        calls.assert_same_values([got], [expected], False, "")
+        assert got.stride() == expected.stride()
+
+
+def test_threads_with_more_kinds_of_call_than_are_kept():
+    inputs = [torch.randn(1, 4, 32, 16 + width) for width in range(300)] * 3
+    with nnpool.torch.enable(), ThreadPoolExecutor(4) as threads:
+        outputs = list(threads.map(lambda x: F.max_pool2d(x, 2), inputs))
+    assert all(torch.equal(y, F.max_pool2d(x, 2)) for x, y in zip(inputs, outputs, strict=True))
 
 
 @pytest.mark.parametrize(("name", "pools"), [("squeezenet1_1", 4), ("googlenet", 14)])
