@@ -15,7 +15,8 @@ from typing import IO, Any, NamedTuple
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+
+from ._images import image_format, read_image, write_image
 
 TYPES: dict[str, np.dtype[Any]] = {
     "f32": np.dtype(np.float32),
@@ -28,9 +29,7 @@ TYPES: dict[str, np.dtype[Any]] = {
     "s32": np.dtype(np.int32),
 }
 RAW_SUFFIXES = (".bin", ".raw")
-
-# The Pillow modes whose bytes are the grey levels or colours themselves.
-_DIRECT_MODES = ("L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "I;16L", "F")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 
 
 class Tensor(NamedTuple):
@@ -55,7 +54,7 @@ def read_tensor(
 ) -> Tensor:
     """Reads a file by its suffix. `data.npz:name` picks one array of an archive.
 
-    Any other file is raw little-endian values, and needs `shape` and `dtype`. A file that has a
+    An unknown suffix means raw little-endian values, which need `shape` and `dtype`. A file with a
     shape and a type of its own must agree with those given. A 16-bit image gives uint16.
     """
     archive, colon, member = os.fspath(path).rpartition(".npz:")
@@ -69,8 +68,10 @@ def read_tensor(
             array = _read_npy(file)
         elif suffix == ".npz":
             array = _read_npz(file, member if colon else None)
-        elif suffix not in RAW_SUFFIXES and suffix in Image.registered_extensions():
-            array = _read_image(file)
+        elif suffix in _TEXT_SUFFIXES:
+            raise ValueError("text is not read: save the values as .npy")
+        elif suffix not in RAW_SUFFIXES and image_format(suffix):
+            array = read_image(file)
             layout = "hwc"[: array.ndim]
         else:
             array = _read_raw(file, shape, dtype)
@@ -98,8 +99,8 @@ def write_tensor(path: str | os.PathLike[str], array: NDArray[Any], layout: str)
             np.savez(file, output=array)
         elif suffix in RAW_SUFFIXES:
             file.write(array.tobytes())
-        elif (image_format := Image.registered_extensions().get(suffix)) in Image.SAVE:
-            _as_image(array, layout.lower(), image_format).save(file, image_format)
+        elif format_name := image_format(suffix):
+            write_image(file, array, layout.lower(), format_name)
         else:
             raise ValueError("its name must end in .npy, .npz, .bin, .raw or an image's suffix")
 
@@ -159,39 +160,3 @@ def _read_raw(file: Path, shape: Sequence[int] | None, dtype: np.dtype[Any] | No
     if size != needed:
         raise ValueError(f"it has {size} bytes, but {dtype} of shape {tuple(shape)} needs {needed}")
     return np.fromfile(file, dtype).reshape(shape)
-
-
-def _read_image(file: Path) -> NDArray[Any]:
-    try:
-        opened = Image.open(file)
-    except UnidentifiedImageError as error:
-        raise ValueError("it is truncated, or not an image") from error
-    with opened:
-        # A phone's JPEG opens as MPO, whose later frames are previews.
-        if getattr(opened, "is_animated", False) and opened.format != "MPO":
-            raise ValueError("it has several frames: save one of them, or all as .npy")
-        if opened.mode in ("RGB", "RGBA") and any(
-            depth in str(tile.args) for tile in opened.tile for depth in (";16B", ";16L", ";16N")
-        ):
-            raise ValueError("16-bit colour would be read as 8 bits: save it as .npy")
-        image = ImageOps.exif_transpose(opened)
-    if image.mode == "1":
-        image = image.convert("L")
-    elif image.mode not in _DIRECT_MODES:
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    return np.asarray(image)
-
-
-def _as_image(array: NDArray[Any], layout: str, image_format: str) -> Image.Image:
-    size = dict(zip(layout, array.shape, strict=True))
-    channels = size.get("c", 1)
-    if "h" not in size or "d" in size or size.get("n", 1) != 1 or channels > 4:
-        raise ValueError(f"an image is one plane of 1 to 4 channels, not {layout} {array.shape}")
-    if "c" in size:
-        array = np.moveaxis(array, layout.index("c"), -1)
-    array = array.reshape(size["h"], size["w"], *([channels] if channels > 1 else []))
-    deep = {"PNG": ["uint16"], "PPM": ["uint16"], "TIFF": ["uint16", "int32", "float32"]}
-    types = ["uint8", *(["bool", *deep.get(image_format, [])] if channels == 1 else [])]
-    if array.dtype.name not in types:
-        raise ValueError(f"{image_format} cannot hold {channels}-channel {array.dtype}: use .npy")
-    return Image.fromarray(array)

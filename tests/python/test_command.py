@@ -111,10 +111,35 @@ def test_image(mode, shown):
     assert_equal(Image.open("y.png"), pixels.reshape(2, 2, 3, 2, *pixels.shape[2:]).max((1, 3)))
 
 
-def test_16_bit_image():
-    Image.fromarray(np.array([[65535, 65534, 300, 301]], np.uint16)).save("x.png")
-    assert command("run x.png y.png average --kernel 1x2") == 0
-    assert np.asarray(Image.open("y.png")).tolist() == [[65535, 301]]
+@pytest.mark.parametrize("suffix", ["png", "pgm", "tiff"])
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("", [65535, 301, 2]),
+        ("--like tflite", [65535, 301, 2]),
+        ("--like onnx --stride 2", [65534, 300, 2]),
+        ("--like nnom", [65534, 300, 1]),
+        ("--rounding truncate", [65534, 300, 1]),
+    ],
+)
+def test_16_bit_image(suffix, options, expected):
+    Image.fromarray(np.array([[65535, 65534, 300, 301, 1, 2]], np.uint16)).save(f"x.{suffix}")
+    assert command(f"run x.{suffix} y.{suffix} average --kernel 1x2 {options}") == 0
+    assert np.asarray(Image.open(f"y.{suffix}")).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "dtype", "expected"),
+    [
+        ("P1 2 1 0 1", np.uint8, [255, 0]),
+        ("P2\r\n# A comment\r\n2 1\r\n255\r\n3 15\r\n", np.uint8, [3, 15]),
+        ("P2 2 1 65535 3 999", np.uint16, [3, 999]),
+    ],
+)
+def test_plain_netpbm(text, dtype, expected, tmp_path):
+    (tmp_path / "x.pnm").write_bytes(text.encode())
+    x = read_tensor("x.pnm").array
+    assert (x.dtype, x.tolist()) == (dtype, [expected])
 
 
 def test_a_photograph_is_turned_as_its_camera_says():
@@ -150,6 +175,10 @@ DEEP_PNG = bytes.fromhex(
         ("text.png y.npy max --kernel 2", "not an image"),
         ("cut.png y.npy max --kernel 2", "truncated"),
         ("deep.png y.npy max --kernel 1", "16-bit colour"),
+        ("deep.ppm y.npy max --kernel 1", "16-bit colour"),
+        ("ten_bits.pgm y.npy max --kernel 1", "0 to 1023, would be rescaled"),
+        ("postscript.png y.npy max --kernel 1", "not an image"),
+        (f"text.csv y.npy {MAX} --shape 1,4,4 --type u8", "text is not read"),
         ("frames.gif y.npy max --kernel 1", "several frames"),
         ("x.npy y.npy max --kernel 2", "layout is required"),
         (f"x.npy y.npy {MAX} --stride 0", "stride must be positive"),
@@ -159,7 +188,8 @@ DEEP_PNG = bytes.fromhex(
         (f"x.npy y.txt {MAX}", "must end in .npy"),
         (f"x.npy nowhere/y.npy {MAX}", "cannot write nowhere/y.npy: No such file"),
         (f"x.npy folder.npy {MAX}", "not a regular file"),
-        ("alpha.png old.jpg max --kernel 2", "cannot write mode RGBA as JPEG"),
+        ("alpha.png old.jpg max --kernel 2", "JPEG would lose the alpha channel"),
+        ("alpha.png y.ppm max --kernel 2", "PPM would lose the alpha channel"),
     ],
 )
 def test_bad_input(line, message, tmp_path, capsys):
@@ -173,9 +203,12 @@ def test_bad_input(line, message, tmp_path, capsys):
     (tmp_path / "empty.npy").touch()
     (tmp_path / "folder.npy").mkdir()
     (tmp_path / "deep.png").write_bytes(DEEP_PNG)
+    (tmp_path / "deep.ppm").write_bytes(b"P6 1 1 65535 " + bytes(6))
+    (tmp_path / "ten_bits.pgm").write_bytes(b"P5 1 1 1023 " + bytes(2))
+    Image.fromarray(GREY).save("postscript.png", "EPS")
     (tmp_path / "cut.npy").write_bytes((tmp_path / "x.npy").read_bytes()[:-1])
     (tmp_path / "cut.png").write_bytes((tmp_path / "alpha.png").read_bytes()[:50])
-    for name in "text.npy", "text.npz", "text.png", "text.bin", "old.jpg":
+    for name in "text.npy", "text.npz", "text.png", "text.bin", "text.csv", "old.jpg":
         (tmp_path / name).write_text("not a tensor....")
 
     def contents():

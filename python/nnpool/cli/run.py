@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections.abc import Callable
 from typing import Any
 
 import ml_dtypes
@@ -49,7 +50,7 @@ def _run(arguments: argparse.Namespace) -> int:
     seconds = _best_time(plan, x, y)
     agreement = _agreement(x, y, reduction, layer) if arguments.check else "not compared"
     if widened and reduction not in ("sum", "lp"):
-        y = np.floor(y + 0.5).clip(0, 65535).astype(np.uint16)
+        y = _rounding(layer)(y).clip(0, 65535).astype(np.uint16)
     if agreement is not None:
         write_tensor(arguments.output, y, layer["layout"])
 
@@ -64,6 +65,18 @@ def _run(arguments: argparse.Namespace) -> int:
         fields["result"] = agreement or "DIFFERS from the reference, and was not written"
     print_fields(fields)
     return 1 if agreement is None else 0
+
+
+def _rounding(layer: dict[str, Any]) -> Callable[[NDArray[Any]], Any]:
+    """How the layer rounds unsigned integers. What it makes of 1.5 and 2.5 tells its rule."""
+    rules = {name: layer.get(name) for name in ("like", "rounding")}
+    pairs = np.array([[1, 2], [2, 3]], np.uint8)
+    match pool(pairs, "average", kernel=2, layout="cw", **rules).ravel().tolist():
+        case [1, 2]:
+            return np.trunc
+        case [2, 2]:
+            return np.rint
+    return lambda y: np.floor(y + 0.5)
 
 
 def _best_time(plan: Plan, x: NDArray[Any], y: NDArray[Any]) -> float:
