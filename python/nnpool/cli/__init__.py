@@ -10,8 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..portability import commands as portability
-from . import info, run
+from . import info, portability, run
 from .text import printable
 
 BAD_INPUT = 2

@@ -1,7 +1,7 @@
 """Why pooling differs between runtimes: `check`, `compare`, `identify` and `vectors`.
 
 Each gives the dictionary that its command prints with --json, but with NumPy arrays for tensors.
-The reasoning is in C++, in src/portability; this package reads files and prints.
+The reasoning is in C++, in src/portability; this package reads and writes the files.
 """
 
 from .captures import identify

@@ -42,6 +42,8 @@ def identify(
     stored, offset = _poolable(given, observed)
     if offset:
         keywords["zero_point"] = (keywords.get("zero_point") or 0) - offset
+        if keywords.get("output_zero_point") is not None:
+            keywords["output_zero_point"] -= offset
     reduction = reduction or (None if keywords.get("p") is None else "lp")
     padding = None if isinstance(keywords["kernel"], str) else "same"
     layer = Layer.given(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._nnpool import CHOICES, Call, Plan
+from .._spelling import CHANNELS_FIRST, CHANNELS_LAST
 from ..files import TYPES
 
 Report: TypeAlias = dict[str, Any]
@@ -66,8 +67,7 @@ def spatial_layout(rank: int, channels_first: bool) -> str:
     """For a tensor of `rank` dimensions, two of them the batch and the channels."""
     if not 3 <= rank <= 5:
         raise UnjudgedError(f"its input has {rank} dimensions, not 3 to 5")
-    axes = "dhw"[5 - rank :]
-    return f"nc{axes}" if channels_first else f"n{axes}c"
+    return (CHANNELS_FIRST if channels_first else CHANNELS_LAST)[rank - 2]
 
 
 def reduced_layout(rank: int, axes: Sequence[int]) -> str | None:

@@ -42,6 +42,7 @@ class _UnsizedError(UnjudgedError):
 
 
 def read(path: Path, input_shape: InputShapes) -> list[Node]:
+    """Starts again whenever `_pin_size` corrects a layer's size, since later sizes follow it."""
     model = onnx_graph.load(path)
     declared = onnx_graph.inputs(model)
     fixed = fixed_inputs(declared, input_shape)
@@ -66,7 +67,8 @@ def read(path: Path, input_shape: InputShapes) -> list[Node]:
                 notes[place] = note
                 onnx_graph.forget_shapes(prepared)
                 break
-            entry.notes += [notes[place]] if place in notes else []
+            if place in notes:
+                entry.notes.append(notes[place])
             found.append(entry)
         else:
             return found
@@ -103,10 +105,11 @@ def _fill(entry: Node, model: ModelProto, scope: Scope, node: NodeProto) -> bool
     if indexed:
         keywords["return_indices"] = True
         keywords["index_order"] = "column_major" if settings.get("storage_order") else None
+        # An open batch is judged as two images: runtimes number the second one differently.
         if any(own is None or own[:1] == (None,) for own in onnx_graph.inputs(model).values()):
             sizes[0] = max(sizes[0], 2)
     reduction = (_POOLS | _REDUCERS)[kind]
-    chain = [node]
+    chain = [node]  # The nodes that `--run` runs.
     element = scope.types[node.input[0]].tensor_type.elem_type
     if kind.startswith("QLinear"):
         keywords |= _quantization(scope, node.input[1:3], node.input[3:5])

@@ -50,7 +50,7 @@ def draw(rows: list[Report], path: str | os.PathLike[str]) -> None:
     for a, size in enumerate(layer["size"]):
         columns.setdefault(repr([size] + [row["windows"][a] for row in placed]), []).append(a)
 
-    height = sum(max(_lanes(band[0]["windows"]) + 3, len(band) + 1.5) for band in bands.values())
+    height = sum(map(_height, bands.values()))
     figure = Figure(figsize=(2.2 + 7 * len(columns), 1.3 + 0.24 * height), layout="constrained")
     names = ("depth", "height", "width")[-len(layer["size"]) :]
     panels = figure.subplots(1, len(columns), squeeze=False)[0]
@@ -70,8 +70,10 @@ def draw(rows: list[Report], path: str | os.PathLike[str]) -> None:
         figure.savefig(file, format=suffix[1:], dpi=110)
 
 
-def _lanes(axes: list[list[Window]]) -> int:
-    return max(max(lane for lane, _ in _stacked(windows)) + 1 for windows in axes)
+def _height(band: list[Report]) -> float:
+    """In lanes: room for the input's cells and the windows, or for the runtimes' names."""
+    lanes = 1 + max(lane for axis in band[0]["windows"] for lane, _ in _stacked(axis))
+    return max(lanes + 3, len(band) + 1.5)
 
 
 def _stacked(listed: list[Window]) -> list[tuple[int, Window]]:
@@ -164,7 +166,7 @@ def _draw_axis(
             )
             outputs = "x".join(map(str, band[0]["resolved"]["output_size"]))
             panel.text(0, top - 0.1, f"output {outputs}", size=8, color=_GREY, va="bottom")
-        top += max(_lanes(band[0]["windows"]) + 3, len(band) + 1.5)
+        top += _height(band)
 
     for edge in (0, size):
         panel.axvline(place(edge), color=_GREY, linewidth=0.6, linestyle=":", zorder=0)

@@ -24,8 +24,10 @@ def fixed_inputs(
         if len(names) != 1:
             raise ValueError(f"--input-shape must name its input, as NAME=SHAPE: one of {names}")
         given = {names[0]: given}
-    for name in given.keys() - declared.keys():
-        raise ValueError(f"--input-shape names {name!r}, but the inputs are {list(declared)}")
+    if unknown := given.keys() - declared.keys():
+        raise ValueError(
+            f"--input-shape names {min(unknown)!r}, but the inputs are {list(declared)}"
+        )
     return {name: _completed(name, declared[name], tuple(sizes)) for name, sizes in given.items()}
 
 

@@ -17,6 +17,7 @@ from model_files import (
 from onnx import TensorProto, helper
 
 import nnpool
+from nnpool.cli.reports import _step
 from nnpool.portability import check, port
 
 STEM = {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1, 1, 1, 1]}
@@ -75,8 +76,6 @@ def test_an_example_runs_with_the_reported_arguments(tmp_path):
     ],
 )
 def test_each_kind_of_step_is_printed(shape, keywords, to, words):
-    from nnpool.portability.terminal import _step
-
     steps = port(shape, "f32", "average", to=to, like="onnx", **keywords)["rewrite"]
     assert words in " ".join(_step(step, 3 if len(shape) == 5 else 2) for step in steps)
 

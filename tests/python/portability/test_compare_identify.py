@@ -129,6 +129,13 @@ def test_identify_reads_images(tmp_path, capsys, dtype):
     assert [match["rounding"] for match in report["matches"]] in (["truncates"], ["rounds down"])
 
 
+def test_identify_takes_the_zero_points_of_uint16():
+    x = np.random.default_rng(1).integers(30000, 40000, (8, 8), np.uint16)
+    y = x.reshape(4, 2, 4, 2).max((1, 3)) + 2
+    (match,) = identify(x, y, kernel=2, zero_point=5, output_zero_point=7)["matches"]
+    assert match["reduction"] == "max"
+
+
 @pytest.mark.parametrize(
     ("y", "cause"),
     [

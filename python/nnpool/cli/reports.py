@@ -1,5 +1,10 @@
-"""The reports as text. Every line goes through `printable`, and none is read as markup."""
+"""Prints the reports of `nnpool.portability`, as JSON or as text.
 
+Every line of text goes through `printable`, and none is read as markup.
+"""
+
+import json
+import math
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -13,11 +18,26 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..cli.text import printable
-from .layer import Report
+from ..portability.layer import Report
+from .text import printable
 
 _STYLES = {"same": "green", "different": "red", "not expressible": "yellow", "unknown": "magenta"}
 _Fields = Iterable[tuple[str, str]]
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no arrays, NaN or infinity: they become lists, "nan", "inf" and "-inf"."""
+    if isinstance(value, np.ndarray):
+        value = (value if value.dtype.kind in "iu" else value.astype(np.float64)).tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(report: Report) -> None:
+    print(json.dumps(_plain(report), allow_nan=False))
 
 
 def _console() -> Console:
@@ -84,11 +104,12 @@ def _step(step: Report, rank: int) -> str:
     names = ("depth", "height", "width")[-rank:]
     match step["step"]:
         case "cast":
-            return f"add {step['add']} and " * bool(step["add"]) + f"cast to {step['type']}"
+            add = f"add {step['add']} and " if step["add"] else ""
+            return f"{add}cast to {step['type']}"
         case "abs":
             return "take absolute values"
         case "pad":
-            crops = " (a negative pad crops)" * (min(step["before"] + step["after"]) < 0)
+            crops = " (a negative pad crops)" if min(step["before"] + step["after"]) < 0 else ""
             return f"pad by {_pads(step['before'], step['after'])} with {step['value']:g}{crops}"
         case "slice":
             ranges = zip(step["start"], step["stride"], step["count"], strict=True)
@@ -97,7 +118,7 @@ def _step(step: Report, rank: int) -> str:
         case "multiply":
             axes = zip(names, step["factors"], strict=True)
             factors = [f"[{_factors(own)}] along the {name}" for name, own in axes if own]
-            scale = [f"{step['scale']:.9g}"] * (step["scale"] != 1)
+            scale = [f"{step['scale']:.9g}"] if step["scale"] != 1 else []
             return "multiply by " + _listed(scale + factors)
         case "clamp":
             ends = zip(step["bounds"], ("-inf", "inf"), strict=True)
@@ -119,7 +140,8 @@ def _layer(layer: Report) -> str:
         parts.append(f"global {pool['reduction']}")
     else:
         parts += [f"{key} {_sizes(resolved[key])}" for key in ("kernel", "stride")]
-        parts += [f"dilation {_sizes(resolved['dilation'])}"] * (max(resolved["dilation"]) > 1)
+        if max(resolved["dilation"]) > 1:
+            parts.append(f"dilation {_sizes(resolved['dilation'])}")
         rule = pool.get("padding")
         pads = _pads(resolved["pad_before"], resolved["pad_after"])
         parts.append(rule.upper() if isinstance(rule, str) else f"pads {pads}")
@@ -132,7 +154,7 @@ def _verdict_fields(layer: Report, report: Report) -> _Fields:
     for reason in layer["reasons"]:
         yield "why", reason["text"]
     if call := layer["call"]:
-        lifted = " at a height of 1" * (len(call["resolved"]["size"]) > rank)
+        lifted = " at a height of 1" if len(call["resolved"]["size"]) > rank else ""
         yield "use" if layer["verdict"] == "same" else "nearest", _call(call) + lifted
     if example := layer["example"]:
         titles = {"source": report["from"], "target": report["to"]}
@@ -169,7 +191,7 @@ def print_check(report: Report) -> None:
         for note in layer["notes"]:
             noted.setdefault(note, []).append(str(layer["index"]))
     for note, indices in noted.items():
-        _print(f"Note on layer{'s' * (len(indices) > 1)} {_listed(indices)}: {note}.")
+        _print(f"Note on layer{'s' if len(indices) > 1 else ''} {_listed(indices)}: {note}.")
     counts = Counter(layer["verdict"] for layer in layers)
     parts = [f"{counts[verdict]} {verdict}" for verdict in _STYLES if counts[verdict]]
     departing = sum(bool(layer.get("run", {}).get("departs")) for layer in layers)
@@ -213,10 +235,8 @@ def print_compare(report: Report) -> None:
         _print(f"{letter}  {names} " + ("agree on every finite input" if group[1:] else "alone"))
     for row in rows:
         if refusal := row["refusal"]:
-            _print(
-                "-  "
-                + (refusal if refusal.startswith(row["title"]) else f"{row['title']}: {refusal}")
-            )
+            name = "" if refusal.startswith(row["title"]) else f"{row['title']}: "
+            _print(f"-  {name}{refusal}")
 
 
 def _rules_fields(rules: Report) -> _Fields:
@@ -246,7 +266,7 @@ def print_identify(report: Report, saved: str | None) -> None:
         _print(f"One set of rules reproduces all {count} outputs:")
         _print_fields(_rules_fields(matches[0]))
     else:
-        least = "at least " * report["more"]
+        least = "at least " if report["more"] else ""
         _print(f"This data cannot tell {least}{len(matches)} sets of rules apart:")
         for number, match in enumerate(matches, 1):
             _print(f"{number}")

@@ -1,17 +1,20 @@
-"""`nnpool check`, `compare`, `identify` and `vectors`."""
+"""`nnpool check`, `compare`, `identify` and `vectors`: the options of `nnpool.portability`."""
 
 import argparse
-import json
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from .._nnpool import CHOICES
-from ..cli.options import (
+from ..files import RAW_SUFFIXES, TYPES, read_tensor, write_tensor
+from ..portability import check, compare, identify, vectors
+from ..portability.captures import SEARCHED
+from ..portability.layer import RUNTIMES, Layer, Report
+from ..portability.shapes import InputShapes
+from . import reports
+from .options import (
     Commands,
     add_layer_options,
     add_tensor_options,
@@ -19,11 +22,6 @@ from ..cli.options import (
     layer_keywords,
     sizes,
 )
-from ..files import RAW_SUFFIXES, TYPES, read_tensor, write_tensor
-from . import check, compare, identify, vectors
-from .captures import SEARCHED
-from .layer import RUNTIMES, Layer
-from .shapes import InputShapes
 
 
 def add_commands(commands: Commands) -> None:
@@ -131,37 +129,25 @@ def _input_shapes(arguments: argparse.Namespace) -> InputShapes:
     return shapes[""] if list(shapes) == [""] else shapes or None
 
 
-def _plain(value: Any) -> Any:
-    """JSON has no arrays, NaN or infinity: they become lists, "nan", "inf" and "-inf"."""
-    if isinstance(value, np.ndarray):
-        value = (value if value.dtype.kind in "iu" else value.astype(np.float64)).tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _show(arguments: argparse.Namespace, report: dict[str, Any], *details: Any) -> None:
+def _show(arguments: argparse.Namespace, report: Report, as_text: Callable[[Report], None]) -> None:
     if arguments.json:
-        print(json.dumps(_plain(report), allow_nan=False))
+        reports.print_json(report)
     else:
-        from . import terminal
-
-        getattr(terminal, f"print_{arguments.command}")(report, *details)
+        as_text(report)
 
 
 def _check(arguments: argparse.Namespace) -> int:
     report = check(
         arguments.model, arguments.to, input_shape=_input_shapes(arguments), run=arguments.run
     )
-    _show(arguments, report)
+    _show(arguments, report, reports.print_check)
     return 0 if report["ports"] else 1
 
 
 def _compare(arguments: argparse.Namespace) -> int:
     layer = (arguments.shape, arguments.type, arguments.reduction)
-    _show(arguments, compare(*layer, plot=arguments.plot, **layer_keywords(arguments)))
+    report = compare(*layer, plot=arguments.plot, **layer_keywords(arguments))
+    _show(arguments, report, reports.print_compare)
     return 0
 
 
@@ -201,7 +187,7 @@ def _identify(arguments: argparse.Namespace) -> int:
     saved = arguments.probe if report["telling_input"] is not None else None
     if saved:
         write_tensor(saved, report["telling_input"], layer.layout)
-    _show(arguments, report, saved)
+    _show(arguments, report, partial(reports.print_identify, saved=saved))
     return 0 if report["matches"] else 1
 
 
@@ -218,7 +204,9 @@ def _vectors(arguments: argparse.Namespace) -> int:
         prefix=arguments.prefix,
         **layer_keywords(arguments),
     )
-    # The tensors are in the file.
-    listed = report | {"path": arguments.output, "cases": list(report["cases"])}
-    _show(arguments, listed if arguments.json else report, arguments.output)
+    if arguments.json:
+        # The tensors are in the file.
+        reports.print_json(report | {"path": arguments.output, "cases": list(report["cases"])})
+    else:
+        reports.print_vectors(report, arguments.output)
     return 0
