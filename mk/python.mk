@@ -54,8 +54,9 @@ test-python-all: configure python venv-runtimes
 bench-torch: python venv-runtimes ## Time PyTorch models with and without nnpool.torch.enable()
 	$(PYTHON) bench/python/models.py
 
-bench-python: python venv-runtimes ## Time each feature from Python against PyTorch
-	$(PYTHON) bench/python/sweep.py $(if $(SEED),--seed $(SEED)) $(if $(BRIDGE),--bridge)
+bench-python: python venv-runtimes ## Time layers and each feature from Python against PyTorch
+	$(PYTHON) bench/python/layers.py $(if $(SEED),--seed $(SEED))
+	$(PYTHON) bench/python/features.py
 
 lint-python: venv
 	$(VENV)/bin/ruff check --quiet

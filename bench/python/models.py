@@ -6,7 +6,7 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 import torchvision
-from timing import best_seconds, print_header, print_row, seconds
+from timing import best_seconds, print_header, print_row, seconds, start
 
 import nnpool
 
@@ -98,8 +98,7 @@ def main() -> None:
     arguments = parser.parse_args()
     models = partial(whole_models, thread_counts=arguments.threads)
     tables = {"models": models, "wide": wide_windows, "tiny": tiny_calls}
-    print(f"PyTorch {torch.__version__}, nnpool on {nnpool.instruction_sets()[0]}")
-    torch.set_num_threads(1)
+    start()
     with torch.no_grad():
         for name, table in tables.items():
             if arguments.only in (None, name):
