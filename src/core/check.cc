@@ -1,3 +1,4 @@
+// The check of a layer whose rank is known only at run time.
 #include "core/check.h"
 
 namespace nnpool {

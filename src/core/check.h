@@ -10,6 +10,7 @@
 #include "nnpool/pooling.h"
 #include "nnpool/status.h"
 
+/// Inlined even at -Os, so that the tests of constant fields fold away.
 #define NNPOOL_FOLDED inline __attribute__((always_inline))
 
 /// Returns from the enclosing function unless `expression` gives an ok `Status`.
@@ -31,6 +32,7 @@ inline constexpr int64_t kMaxSquaredCells = int64_t{1} << 31;
 /// The limit on the windows that `has_empty_window` tries one by one.
 inline constexpr Index kMaxStraddlingWindows = Index{1} << 20;
 
+/// Out of line, so that ARMv6-M has one copy of the general test.
 __attribute__((noinline, cold)) inline bool product_fits(Index a, Index b) {
   return !__builtin_mul_overflow(a, b, &a);
 }
@@ -49,6 +51,7 @@ NNPOOL_FOLDED bool multiply(Index& product, Index factor) {
 #endif
 }
 
+/// Whether `a * b` is at most `kMaxPosition`.
 NNPOOL_FOLDED bool fits_position(Index a, Index b) { return multiply(a, b) && a <= kMaxPosition; }
 
 /// Checks what a convention needs before it can work out the output size.

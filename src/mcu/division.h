@@ -74,7 +74,8 @@ NNPOOL_INLINE uint32_t mean_of_bytes(int32_t total, Divider by) {
 }
 
 /// The mean of 16-bit cells, with k = 24 and no long multiply, which ARMv6-M lacks: a low estimate
-/// of the quotient leaves a remainder that is small enough to divide exactly.
+/// of the quotient leaves a remainder that is small enough to divide exactly. For up to 256 cells
+/// it is below 2^16, and `m * n - 2^24` is at most 2^8.
 template <Rounding kRounding>
 NNPOOL_INLINE int32_t mean_of_halfwords(int32_t total, Divider by) {
   const int32_t sign = total >> 31;
