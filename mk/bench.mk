@@ -14,13 +14,19 @@ BENCH_REPORT := python3 bench/cpu/report.py
 # $(call has-peer,names): whether any of them is to be timed.
 has-peer = $(strip $(foreach peer,$1,$(findstring $(peer),$(BENCH_PEERS))))
 
+APT_BENCH := libcsv-dev python3 python3-venv \
+  $(if $(call has-peer,xnnpack),libxnnpack-dev libpthreadpool-dev) \
+  $(if $(call has-peer,litert),libflatbuffers-dev)
+
 # The tests build the harness, which needs no peer.
 APT_TEST += libcsv-dev
 CMAKE_OPTIONS += -DNNPOOL_BENCH=ON
-CI_STAGES += check-neon
+APT_CI += $(APT_BENCH)
+CI_STAGES += check-neon lint-peers
+CI_APART += lint-peers
 
 .PHONY: bench bench-untuned bench-features bench-scaling bench-chart bench-program apt-bench \
-  check-neon test-bench lint-bench lint-peers
+  configure-bench check-neon test-bench lint-bench lint-peers
 
 bench: bench-program ## Time nnpool, its peers and the memory floor; LAYERS=file.csv picks the layers
 	$(BENCH_RUN) --output $(BENCH)/cpu.csv "$(or $(LAYERS),bench/cpu_layers.csv)"
@@ -63,20 +69,21 @@ lint: lint-bench
 lint-bench: venv
 	$(VENV)/bin/mypy bench/cpu
 
-lint-peers: apt-lint bench-program ## Run clang-tidy on the peers' modules, which CI does not build
-	run-clang-tidy -quiet -j $(JOBS) -p $(BENCH) bench/cpu/peers/
+# Not part of `make lint`, because it needs micromamba for the peers' headers.
+lint-peers: apt-lint configure-bench ## Run clang-tidy on the benchmark's peers
+	$(call tidy,$(BENCH),bench/cpu/peers/)
 
-bench-program: apt-bench \
+bench-program: configure-bench
+	cmake --build $(BENCH) --target nnpool-bench
+
+configure-bench: apt-bench \
     $(if $(call has-peer,onednn onnxruntime pytorch),$(BENCH_PACKAGES)/conda/installed) \
     $(if $(call has-peer,onnxruntime litert),$(BENCH_PACKAGES)/wheels/installed)
 	$(call configure,$(BENCH),-DNNPOOL_BENCH=ON -DNNPOOL_BENCH_PEERS=$(BENCH_PEERS) \
 	  -DNNPOOL_BENCH_PACKAGES=$(abspath $(BENCH_PACKAGES)) $(CMAKE_FLAGS))
-	cmake --build $(BENCH) --target nnpool-bench
 
 apt-bench:
-	@$(APT) $(APT_BUILD) libcsv-dev python3 python3-venv \
-	  $(if $(call has-peer,xnnpack),libxnnpack-dev libpthreadpool-dev) \
-	  $(if $(call has-peer,litert),libflatbuffers-dev)
+	@$(APT) $(APT_BUILD) $(APT_BENCH)
 
 $(BENCH_PACKAGES)/conda/installed:
 	@command -v micromamba >/dev/null || { \

@@ -6,6 +6,12 @@ APT_CI += $(APT_LINT)
 TIDY_BUILDS += $(BUILD)
 C_SOURCES = $(shell git ls-files '*.h' '*.c' '*.cc' '*.cl')
 
+# $(call tidy,folder,pattern): runs clang-tidy on the matching files of a compile database.
+define tidy
+run-clang-tidy -quiet -j $(JOBS) -p $1 $2 >$1/tidy.txt 2>&1 || \
+  { grep -v 'warnings\? generated\|-p=$1' $1/tidy.txt; exit 1; }
+endef
+
 .PHONY: apt-lint format lint-format lint-scripts lint-includes lint-tidy
 
 lint: lint-format lint-scripts lint-includes lint-tidy
@@ -28,5 +34,4 @@ lint-includes: apt-lint
 lint-tidy: apt-lint configure
 	@mkdir -p build/tidy
 	python3 .ci/tidy_database.py $(TIDY_BUILDS) >build/tidy/compile_commands.json
-	run-clang-tidy -quiet -j $(JOBS) -p build/tidy >build/tidy/log.txt 2>&1 || \
-	  { grep -v 'warnings\? generated\|-p=build/tidy' build/tidy/log.txt; exit 1; }
+	$(call tidy,build/tidy)
