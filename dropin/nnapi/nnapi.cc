@@ -1,3 +1,4 @@
+// Spells an NNAPI call as `Options`, checks its two `Shape`s, and runs a plan made for that call.
 #include "nnpool/nnapi.h"
 
 #include <algorithm>

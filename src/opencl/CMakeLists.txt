@@ -16,7 +16,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
 configure_file(sources.h.in generated/opencl/sources.h @ONLY)
 
 target_sources(nnpool PRIVATE
-  api.cc buffers.cc context.cc device.cc launch.cc plan.cc program.cc rules.cc stages.cc tables.cc)
+  api.cc buffers.cc context.cc device.cc launch.cc plan.cc planner.cc program.cc rules.cc stage.cc
+  tables.cc)
 set_source_files_properties(program.cc TARGET_DIRECTORY nnpool PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(nnpool SYSTEM PRIVATE ${NNPOOL_OPENCL_DIR})

@@ -1,4 +1,4 @@
-// The checks of a run's queue and buffers. They come before anything is enqueued.
+// The checks of a run's device buffers. They come before anything is enqueued.
 #ifndef NNPOOL_OPENCL_BUFFERS_H_
 #define NNPOOL_OPENCL_BUFFERS_H_
 

@@ -56,23 +56,29 @@ cl_platform_id platform_of(cl_device_id device) {
 Device describe(cl_device_id device) {
   const auto type = ask<cl_device_type>(device, CL_DEVICE_TYPE);
   const char* other_kind = (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
-  return {device,
-          query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_NAME),
-          query_text(kDescribing, api().clGetPlatformInfo, platform_of(device), CL_PLATFORM_NAME),
-          (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : other_kind,
-          query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_VERSION),
-          static_cast<int>(ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
-          ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)};
+  Device described;
+  described.id = device;
+  described.name = query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_NAME);
+  described.platform =
+      query_text(kDescribing, api().clGetPlatformInfo, platform_of(device), CL_PLATFORM_NAME);
+  described.kind = (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : other_kind;
+  described.version = query_text(kDescribing, api().clGetDeviceInfo, device, CL_DEVICE_VERSION);
+  described.compute_units = static_cast<int>(ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  described.memory_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  return described;
 }
 
 Hardware hardware_of(const Device& device) {
   const auto item_limits = query_array<std::size_t>(kDescribing, api().clGetDeviceInfo, device.id,
                                                     CL_DEVICE_MAX_WORK_ITEM_SIZES);
   const auto group_limit = ask<std::size_t>(device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  return {device.kind == "cpu", device.compute_units,
-          static_cast<Index>(std::min(item_limits[0], group_limit)),
-          ask<cl_ulong>(device.id, CL_DEVICE_LOCAL_MEM_SIZE),
-          ask<cl_ulong>(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+  Hardware hardware;
+  hardware.is_cpu = device.kind == "cpu";
+  hardware.compute_units = device.compute_units;
+  hardware.largest_group = static_cast<Index>(std::min(item_limits[0], group_limit));
+  hardware.local_bytes = ask<cl_ulong>(device.id, CL_DEVICE_LOCAL_MEM_SIZE);
+  hardware.largest_buffer = ask<cl_ulong>(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  return hardware;
 }
 
 std::vector<Device> devices() {

@@ -8,6 +8,10 @@
 
 namespace nnpool::opencl {
 
+/// The most work-items in a work-group: enough to hide a barrier, and few enough for any GPU to
+/// hold several groups at once.
+inline constexpr Index kLargestGroup = 256;
+
 struct Hardware {
   /// A CPU runs a work-group's items one after another on one core, so teams gain it nothing, and
   /// it loads a vector from any address.

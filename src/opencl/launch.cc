@@ -8,6 +8,9 @@ namespace {
 /// The kernels' arguments, in order.
 enum Argument : cl_uint { kInput, kOutput, kTables, kPass, kShared };
 
+/// On a CPU a work-group is only a batch of items for one core.
+constexpr Index kCpuGroup = 64;
+
 /// A whole number of warps, waves or quads on every GPU. The size does not depend on the shape,
 /// because some drivers compile a kernel again for each size.
 Index group_size(const ContextState& context, cl_kernel kernel, Index local_bytes_per_item) {
@@ -16,7 +19,7 @@ Index group_size(const ContextState& context, cl_kernel kernel, Index local_byte
       query<std::size_t>("describe a kernel", api().clGetKernelWorkGroupInfo, kernel,
                          context.device().id, CL_KERNEL_WORK_GROUP_SIZE);
   Index size = local_bytes_per_item == 0 ? kLargestGroup / 2 : kLargestGroup;
-  if (hardware.is_cpu) size = 64;
+  if (hardware.is_cpu) size = kCpuGroup;
   // The driver may need some of the local memory itself.
   while (size > 1 &&
          (size > smaller(static_cast<Index>(kernel_limit), hardware.largest_group) ||

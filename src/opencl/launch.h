@@ -6,7 +6,7 @@
 
 #include "opencl/context.h"
 #include "opencl/kernels/pass.h"
-#include "opencl/stages.h"
+#include "opencl/stage.h"
 
 namespace nnpool::opencl {
 

@@ -1,5 +1,5 @@
 // The OpenCL `Plan`. A checked layer gives a program (program.h), constants (rules.h) and stages
-// (stages.h); each stage gives tables (tables.h) and a launch (launch.h). A run enqueues those.
+// (planner.h); each stage gives tables (tables.h) and a launch (launch.h). A run enqueues those.
 #include <mutex>
 
 #include "core/check.h"
@@ -8,15 +8,20 @@
 #include "opencl/buffers.h"
 #include "opencl/context.h"
 #include "opencl/launch.h"
+#include "opencl/planner.h"
 #include "opencl/rules.h"
 #include "opencl/tables.h"
 
 namespace nnpool::opencl {
 namespace {
 
+void require_ok(Status status) {
+  if (!status.ok()) throw Error(status);
+}
+
 Pooling resolved(const Tensor& input, const Options& options) {
   Pooling pooling;
-  if (const Status status = resolve(input, options, pooling); !status.ok()) throw Error(status);
+  require_ok(resolve(input, options, pooling));
   return pooling;
 }
 
@@ -55,7 +60,7 @@ class PlanState {
 
 PlanState::PlanState(std::shared_ptr<ContextState> context, const Pooling& pooling)
     : context_(std::move(context)), pooling_(pooling) {
-  if (const Status status = check(pooling); !status.ok()) throw Error(status);
+  require_ok(check(pooling));
   require_supported(pooling);
   const Hardware& hardware = context_->hardware();
   Program program = choose_program(pooling, hardware);
@@ -137,9 +142,7 @@ void PlanState::check_arguments(cl_command_queue queue, cl_mem input, cl_mem out
 }
 
 void PlanState::run(ConstBuffer input, Buffer output) {
-  if (const Status status = check_host_buffers(pooling_, input, output); !status.ok()) {
-    throw Error(status);
-  }
+  require_ok(check_host_buffers(pooling_, input, output));
   const Owned<cl_mem> from = context_->allocate("the input", input_.bytes, input.data);
   const Owned<cl_mem> to = context_->allocate("the output", output_.bytes);
   const Owned<cl_event> pooled = enqueue(context_->queue(), from.get(), to.get(), {});

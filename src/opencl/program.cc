@@ -6,6 +6,9 @@
 namespace nnpool::opencl {
 namespace {
 
+/// OpenCL C has no longer vector.
+constexpr Index kMostLanes = 16;
+
 /// Whether every total, with the zero points that its divisor brings, stays below 2^30.
 bool totals_are_narrow(const Pooling& pooling) {
   const int64_t cells = int64_t{most_cells(pooling)} + largest_divisor(pooling);
@@ -68,7 +71,7 @@ std::vector<const char*> Program::sources() const {
 }
 
 Program choose_program(const Pooling& pooling, const Hardware& hardware) {
-  Program program = {accumulation_of(pooling), pooling.type, 16, hardware.is_cpu};
+  Program program = {accumulation_of(pooling), pooling.type, kMostLanes, hardware.is_cpu};
   // A GPU's widest load is 16 bytes, and its registers are few: 32 bytes of totals at most. A CPU's
   // work-items are costly, so each takes up to a cache line.
   const Index most = hardware.is_cpu

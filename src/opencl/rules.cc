@@ -80,8 +80,8 @@ Rules extreme_rules(const Pooling& pooling, bool last) {
 /// The least `2 * remainder - divisor` at which the rule rounds a quotient of this parity up.
 int32_t threshold(Rounding rounding, int64_t quotient) {
   if (divide(4 * quotient + 2, 4, rounding) > quotient) return 0;
-  return divide(4 * quotient + 3, 4, rounding) > quotient ? 1
-                                                          : 1 << 30;  // Above any narrow divisor.
+  if (divide(4 * quotient + 3, 4, rounding) > quotient) return 1;
+  return 1 << 30;  // Never: it is above any narrow divisor.
 }
 
 Rules total_rules(const Pooling& pooling) {

@@ -9,7 +9,7 @@
 #include "nnpool/pooling.h"
 #include "opencl/kernels/pass.h"
 #include "opencl/program.h"
-#include "opencl/stages.h"
+#include "opencl/stage.h"
 
 namespace nnpool::opencl {
 

@@ -43,6 +43,12 @@ typedef struct {
   COUNT counted;
 } Window;
 
+/// A window of one cell, before its axes are added.
+INLINE Window cell_at(uint position) {
+  const Window window = {.first = position, .depth = 1, .height = 1, .width = 1, .counted = 1};
+  return window;
+}
+
 /// Adds one axis to a window, at the output `coordinate`. Returns the window's cells on that axis.
 INLINE uint add_axis(const AxisTable* axis, global const uchar* tables, uint coordinate,
                      Window* window) {
@@ -54,7 +60,7 @@ INLINE uint add_axis(const AxisTable* axis, global const uchar* tables, uint coo
 }
 
 INLINE Window window_of(const Pass* pass, global const uchar* tables, uint pixel, uint channel) {
-  Window window = {channel, 1, 1, 1, 1};
+  Window window = cell_at(channel);
   window.width = add_axis(&pass->width, tables, peel(&pixel, pass->width.outputs), &window);
   window.height = add_axis(&pass->height, tables, peel(&pixel, pass->height.outputs), &window);
   window.depth = add_axis(&pass->depth, tables, peel(&pixel, pass->depth.outputs), &window);

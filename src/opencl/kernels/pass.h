@@ -89,9 +89,10 @@ typedef struct {
   uint32_t reads_totals;
   uint32_t writes_totals;
 
-  // The strip kernels: the output's height is cut into `strips` of `strip_rows`.
+  // windows.cl: the output's height is cut into `strips` of `strip_rows`.
   Divider strips;
   uint32_t strip_rows;
+  /// The elements in one output row.
   uint32_t row_length;
 
   // `pool_rows`: an entry of `width` is a vector of neighbouring outputs.
@@ -104,9 +105,10 @@ typedef struct {
   /// For each entry and each step through the window, the lanes that have a cell there.
   uint32_t lane_masks;
 
-  // The team kernels: a window is cut into `parts` of `share` cells, each for a team of work-items.
+  // teams.cl: a window is cut into `parts` of `share` cells, each for a team of work-items.
   Divider parts;
   uint32_t share;
+  /// A team has 2^team_shift members.
   uint32_t team_shift;
 
   Rules rules;

@@ -6,9 +6,14 @@
 //   ALIGNED  1 if every vector lies at a multiple of its size
 //   ON_CPU   1 on a CPU, where every team is one work-item and no kernel needs a barrier
 //
-// A reduction defines `TOTAL`, the scalar type that it accumulates in, `MASK`, the signed integer
-// of that width, and `COUNT`, the type of a divisor; then `identity`, `lift`, `COMBINE` and
-// `finish`. The traversals know nothing else of it.
+// A reduction defines the following, and the traversals know nothing else of it:
+//
+//   TOTAL, Totals  the scalar that it accumulates in, and a vector of those
+//   MASK           the signed integer of that width
+//   COUNT          the type of a divisor
+//   HAS_TOTALS     1 if it has divisors, and passes totals between launches instead of elements
+//   TOTALS_ROUND   1 if adding totals rounds, so that a long sum needs compensation
+//   identity, lift (elements to totals), COMBINE, and finish, which also stores
 
 typedef int int32_t;
 typedef uint uint32_t;
@@ -58,8 +63,7 @@ typedef VECTOR(uint) Positions;
 #define STORE(type, values, address) VECTOR(vstore)(values, 0, address)
 #endif
 
-/// Stores the lanes `[lanes.x, lanes.y)`: a vector at an edge overlaps outputs that are not its
-/// own.
+// `STORE_LANES` stores `[lanes.x, lanes.y)`: a vector at an edge overlaps others' outputs.
 #define STORE_LANE(unused, lane) \
   (0x##lane >= from && 0x##lane < to ? (void)(place[0x##lane] = stored.s##lane) : (void)0)
 #define STORE_LANES(type, values, tensor, at, lanes)          \

@@ -4,9 +4,11 @@
 
 /// Where a work-item's vector lies along the width, in the input and in an output row.
 typedef struct {
+  /// Its window's first cell within an input row, and its cells along the width.
   uint first;
   uint cells;
   Counts counted;
+  /// Its place in an output row, and the range of its lanes to store.
   uint at;
   int2 lanes;
   /// For `pool_rows`: its entry in the width's tables.
@@ -54,7 +56,7 @@ INLINE void pool_strip(global const void* input, global void* output, global con
   const uint top = peel(&index, pass->strips) * pass->strip_rows;
   const uint bottom = min(top + pass->strip_rows, pass->height.outputs.value);
   uint at = (index * pass->height.outputs.value + top) * pass->row_length + column->at;
-  Window slab = {0, 1, 1, 1, 1};
+  Window slab = cell_at(0);
   slab.depth = add_axis(&pass->depth, tables, peel(&index, pass->depth.outputs), &slab);
   slab.first += index * pass->image_step;
 
@@ -87,10 +89,13 @@ kernel void pool_channels(TENSORS, const Pass pass) {
   int2 lanes;
   const uint channel = first_channel(&pass, peel(&index, pass.per_pixel), &lanes);
   const uint x = peel(&index, pass.width.outputs);
-  Window window = {channel, 1, 1, 1, 1};
+  Window window = cell_at(channel);
   const uint cells = add_axis(&pass.width, tables, x, &window);
-  const Column column = {window.first, cells, (Counts)window.counted, x * pass.channels + channel,
-                         lanes,        0};
+  const Column column = {.first = window.first,
+                         .cells = cells,
+                         .counted = (Counts)window.counted,
+                         .at = x * pass.channels + channel,
+                         .lanes = lanes};
   pool_strip(input, output, tables, &pass, index, &column, true);
 }
 
@@ -103,6 +108,11 @@ kernel void pool_rows(TENSORS, const Pass pass) {
   const Span span = TABLE(Span, pass.width.spans)[found.entry];
   const Counts counted = HAS_TOTALS ? TABLE(Counts, pass.width.counts)[found.entry] : (COUNT)1;
   const int2 lanes = (int2)(0, (int)min(pass.row_length - at, (uint)LANES));
-  const Column column = {span.first + found.moved, span.count, counted, at, lanes, found.entry};
+  const Column column = {.first = span.first + found.moved,
+                         .cells = span.count,
+                         .counted = counted,
+                         .at = at,
+                         .lanes = lanes,
+                         .entry = found.entry};
   pool_strip(input, output, tables, &pass, index, &column, false);
 }

@@ -46,9 +46,7 @@ NNPOOL_API Settings defaultSettings();
 /// thread's next call.
 NNPOOL_API const char* lastError();
 
-// Each returns false if an argument is bad or the device fails, and throws nothing. A bad argument
-// leaves the output untouched. `outputShape` must be the layer's, with the input's scale and
-// offset. NOLINTBEGIN(bugprone-macro-parentheses): `Element` is a type.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Element` is a type.
 #define NNPOOL_NNAPI_PARAMETERS(Element)                                                          \
   const Element *inputData, const Shape &inputShape, int32_t padding_left, int32_t padding_right, \
       int32_t padding_top, int32_t padding_bottom, int32_t stride_width, int32_t stride_height,   \
@@ -56,6 +54,9 @@ NNPOOL_API const char* lastError();
       const Shape &outputShape
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Each returns false if an argument is bad or the device fails, and throws nothing. A bad argument
+// leaves the output untouched. `outputShape` must be the layer's, with the input's scale and
+// offset.
 NNPOOL_API bool averagePoolFloat32(NNPOOL_NNAPI_PARAMETERS(float),
                                    Settings settings = defaultSettings());
 NNPOOL_API bool maxPoolFloat32(NNPOOL_NNAPI_PARAMETERS(float),

@@ -1,12 +1,10 @@
-// Kernel choice: how a layer is cut into launches, and which traversal each one uses.
-#ifndef NNPOOL_OPENCL_STAGES_H_
-#define NNPOOL_OPENCL_STAGES_H_
+// One launch of a layer, as the planner describes it to the tables and to the device.
+#ifndef NNPOOL_OPENCL_STAGE_H_
+#define NNPOOL_OPENCL_STAGE_H_
 
 #include <array>
-#include <vector>
 
 #include "nnpool/pooling.h"
-#include "opencl/hardware.h"
 
 namespace nnpool::opencl {
 
@@ -20,7 +18,26 @@ inline constexpr int kDepth = 0;
 inline constexpr int kHeight = 1;
 inline constexpr int kWidth = 2;
 
-/// One launch: a pooling of `[images, depth, height, width, channels]`. Channels first is the case
+// A work-item adds at most this many cells one after another, along one axis and in all. That
+// bounds a float's error by 144 * 2^-24 < 1e-5. Longer windows go to teams, which compensate.
+inline constexpr Index kShortAxis = 48;
+inline constexpr Index kShortWindow = 128;
+
+/// `outputs` windows of `window` cells that follow one another.
+constexpr Axis tiled(Index outputs, Index window) {
+  Axis axis;
+  axis.size = outputs * window;
+  axis.output_size = outputs;
+  axis.window = axis.stride = window;
+  return axis;
+}
+
+constexpr bool is_tiled(const Axis& axis) {
+  return !axis.adaptive && axis.pad_before == 0 && axis.dilation == 1 &&
+         axis.stride == axis.window && axis.size == axis.output_size * axis.window;
+}
+
+/// A pooling of `[images, depth, height, width, channels]`. Channels first is the case
 /// of one channel and many images, and a launch for one axis sees the axes inside it as channels.
 struct Stage {
   Traversal traversal = Traversal::pool_channels;
@@ -51,12 +68,6 @@ struct Stage {
   [[nodiscard]] bool is_aligned(Index lanes) const;
 };
 
-/// The most work-items in a work-group: enough to hide a barrier, and few enough for any GPU to
-/// hold several groups at once.
-inline constexpr Index kLargestGroup = 256;
-
-std::vector<Stage> plan_stages(const Pooling& pooling, Index lanes, const Hardware& hardware);
-
 }  // namespace nnpool::opencl
 
-#endif  // NNPOOL_OPENCL_STAGES_H_
+#endif  // NNPOOL_OPENCL_STAGE_H_

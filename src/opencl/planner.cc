@@ -1,4 +1,4 @@
-#include "opencl/stages.h"
+#include "opencl/planner.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,11 +7,6 @@
 
 namespace nnpool::opencl {
 namespace {
-
-// A work-item adds at most this many cells one after another, along one axis and in all. That
-// bounds a float's error by 144 * 2^-24 < 1e-5. Longer windows go to teams, which compensate.
-constexpr Index kShortAxis = 48;
-constexpr Index kShortWindow = 128;
 
 /// The vectors that each member of a team should load, to be worth its share of the barriers.
 constexpr Index kLoadsPerMember = 4;
@@ -23,16 +18,6 @@ constexpr Index kVectorsPerTransaction = 8;
 constexpr double kOutputCost = 8;
 constexpr double kGatherCost = 3;
 constexpr double kLaunchCostPerBusyItem = 64;
-
-/// `outputs` windows of `window` cells that follow one another.
-constexpr Axis tiled(Index outputs, Index window) {
-  return {outputs * window, outputs, window, window};
-}
-
-bool is_tiled(const Axis& axis) {
-  return !axis.adaptive && axis.pad_before == 0 && axis.dilation == 1 &&
-         axis.stride == axis.window && axis.size == axis.output_size * axis.window;
-}
 
 bool is_identity(const Axis& axis) { return is_tiled(axis) && axis.window == 1; }
 
@@ -203,50 +188,6 @@ class Planner {
 };
 
 }  // namespace
-
-const char* kernel_name(Traversal traversal) {
-  constexpr const char* kNames[] = {"pool_channels", "pool_rows", "reduce_channels", "reduce_cells",
-                                    "fold"};
-  return kNames[static_cast<int>(traversal)];
-}
-
-Index Stage::output_count() const {
-  Index count = images * parts * channels;
-  for (const Axis& axis : axes) count *= axis.output_size;
-  return count;
-}
-
-Index Stage::items_per_row(Index lanes) const {
-  const Index pixels = width().output_size * parts;
-  if (traversal == Traversal::pool_rows) return ceil_div(pixels * channels, lanes);
-  const bool vectors =
-      traversal == Traversal::pool_channels || traversal == Traversal::reduce_channels;
-  return pixels * (vectors ? ceil_div(channels, lanes) : channels);
-}
-
-Index Stage::items(Index lanes) const {
-  return images * axes[kDepth].output_size * ceil_div(axes[kHeight].output_size, strip_rows) *
-         items_per_row(lanes);
-}
-
-Index Stage::lane_stride() const {
-  const Axis& axis = width();
-  if (axis.adaptive || axis.window > kShortAxis || extent(axis) > INT32_MAX) return 0;
-  if (axis.stride == 1) return 1;
-  return axis.stride == 2 && axis.dilation == 1 && channels == 1 ? 2 : 0;
-}
-
-bool Stage::is_aligned(Index lanes) const {
-  switch (traversal) {
-    case Traversal::pool_channels:
-    case Traversal::reduce_channels: return channels % lanes == 0;
-    case Traversal::pool_rows:
-      return lane_stride() == 2 && is_tiled(width()) && width().output_size % lanes == 0;
-    case Traversal::reduce_cells:
-      return channels == 1 && is_tiled(width()) && width().window % lanes == 0;
-    default: return false;
-  }
-}
 
 std::vector<Stage> plan_stages(const Pooling& pooling, Index lanes, const Hardware& hardware) {
   Stage layer = simplify(pooling);
