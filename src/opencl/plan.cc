@@ -69,9 +69,7 @@ PlanState::PlanState(std::shared_ptr<ContextState> context, const Pooling& pooli
   Tables tables(pooling, program);
   std::vector<Pass> passes;
   for (const Stage& stage : stages) {
-    if (stage.output_count() > INT32_MAX) {
-      throw std::invalid_argument("the OpenCL back end does not take 2^31 partial results");
-    }
+    if (stage.output_count() > INT32_MAX) refuse("2^31 partial results or more");
     const bool last = &stage == &stages.back();
     Pass& pass = passes.emplace_back(tables.add(stage));
     pass.reads_totals = &stage == &stages.front() ? 0 : 1;

@@ -23,6 +23,10 @@ struct Program {
 
   /// The size of the scalar that the kernels accumulate in.
   [[nodiscard]] Index total_bytes() const;
+  /// The size of a divisor in the tables.
+  [[nodiscard]] Index count_bytes() const {
+    return accumulation == Accumulation::wide_total ? 8 : 4;
+  }
   /// These tell programs apart.
   [[nodiscard]] std::string build_options() const;
   [[nodiscard]] std::vector<const char*> sources() const;

@@ -111,11 +111,13 @@ Rules total_rules(const Pooling& pooling) {
 
 }  // namespace
 
+void refuse(const char* part) {
+  throw std::invalid_argument(std::string("the OpenCL back end does not take ") + part +
+                              ": use the CPU back end");
+}
+
 void require_supported(const Pooling& pooling) {
-  if (const char* part = unsupported_part(pooling)) {
-    throw std::invalid_argument(std::string("the OpenCL back end does not take ") + part +
-                                ": use the CPU back end");
-  }
+  if (const char* part = unsupported_part(pooling)) refuse(part);
 }
 
 Rules rules_of(const Pooling& pooling, bool last) {

@@ -7,7 +7,10 @@
 
 namespace nnpool::opencl {
 
-/// Throws a `std::invalid_argument` that names the first thing that no kernel here computes.
+/// Throws a `std::invalid_argument` that says that this back end does not take `part`.
+[[noreturn]] void refuse(const char* part);
+
+/// Refuses the first part of a layer that no kernel here computes.
 void require_supported(const Pooling& pooling);
 
 /// Only the launch that is `last` clamps, or moves the zero point.

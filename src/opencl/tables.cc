@@ -1,9 +1,9 @@
 #include "opencl/tables.h"
 
 #include <cstring>
-#include <stdexcept>
 
 #include "core/geometry.h"
+#include "opencl/rules.h"
 
 namespace nnpool::opencl {
 namespace {
@@ -29,19 +29,6 @@ Range<Index> interior_of(const Axis& axis) {
   return {ceil_div(larger<Index>(axis.pad_before, 0), axis.stride), interior_end(axis)};
 }
 
-/// Sets how `outputs` share entries, and calls `add_entry` with the first output of each, and with
-/// the distance that the kernel will add to that entry's position.
-template <typename AddEntry>
-void share_entries(Index outputs, Range<Index> interior, AxisTable& table, AddEntry add_entry) {
-  const Index repeats = larger<Index>(interior.high - interior.low - 1, 0);
-  table.outputs = divider(outputs);
-  table.interior = repeats == 0 ? 0 : position(interior.low);
-  table.repeats = position(repeats);
-  for (Index output = 0; output < outputs; output += output == interior.low ? repeats + 1 : 1) {
-    add_entry(output, output > interior.low ? table.repeats * table.advance : 0);
-  }
-}
-
 }  // namespace
 
 Tables::Tables(const Pooling& pooling, const Program& program)
@@ -53,12 +40,27 @@ template <typename T>
 uint32_t Tables::append(const std::vector<T>& table) {
   const std::size_t offset = round_up(static_cast<Index>(bytes_.size()), kTableAlignment);
   const std::size_t size = table.size() * sizeof(T);
-  if (offset + size > INT32_MAX) {
-    throw std::invalid_argument("the OpenCL back end does not take 2 GiB of window tables");
-  }
   bytes_.resize(offset + size);
   if (size != 0) std::memcpy(&bytes_[offset], table.data(), size);
   return static_cast<uint32_t>(offset);
+}
+
+/// Sets how `outputs` share entries, and calls `add_entry` with the first output of each, and with
+/// the distance that the kernel will add to that entry's position. An entry takes `entry_bytes` in
+/// all, so tables that are too large are refused before they are made.
+template <typename AddEntry>
+void Tables::share_entries(Index outputs, Range<Index> interior, Index entry_bytes,
+                           AxisTable& table, AddEntry add_entry) const {
+  const Index repeats = larger<Index>(interior.high - interior.low - 1, 0);
+  if (outputs - repeats > (INT32_MAX - static_cast<Index>(bytes_.size())) / entry_bytes) {
+    refuse("2 GiB of window tables");
+  }
+  table.outputs = divider(outputs);
+  table.interior = repeats == 0 ? 0 : position(interior.low);
+  table.repeats = position(repeats);
+  for (Index output = 0; output < outputs; output += output == interior.low ? repeats + 1 : 1) {
+    add_entry(output, output > interior.low ? table.repeats * table.advance : 0);
+  }
 }
 
 uint32_t Tables::append_counts(const std::vector<Index>& counts) {
@@ -91,7 +93,8 @@ AxisTable Tables::add_axis(const Axis& axis, const Axis& counted, Index step) {
   std::vector<Span> spans;
   std::vector<Index> counts;
   const Range<Index> interior = intersect(interior_of(axis), interior_of(counted));
-  share_entries(axis.output_size, interior, table, [&](Index output, uint32_t moved) {
+  const Index entry_bytes = sizeof(Span) + program_.count_bytes();
+  share_entries(axis.output_size, interior, entry_bytes, table, [&](Index output, uint32_t moved) {
     const Window window = window_at(axis, output);
     spans.push_back({position(window.first, step) - moved, position(window.count)});
     counts.push_back(factor(counted, output));
@@ -123,7 +126,11 @@ void Tables::add_vectors(const Stage& stage, Pass& pass) {
   std::vector<uint32_t> starts;
   std::vector<Index> counts;
   std::vector<int8_t> masks;
-  share_entries(ceil_div(length, lanes), interior, pass.width, [&](Index vector, uint32_t moved) {
+  const Index lane_bytes =
+      sizeof(uint32_t) + program_.count_bytes() + steps * program_.total_bytes();
+  const Index entry_bytes = sizeof(Span) + lanes * lane_bytes;
+  const Index vectors = ceil_div(length, lanes);
+  share_entries(vectors, interior, entry_bytes, pass.width, [&](Index vector, uint32_t moved) {
     const std::size_t first_mask = masks.size();
     masks.resize(first_mask + steps * lanes);
     for (Index lane = 0; lane < lanes; ++lane) {
@@ -137,8 +144,9 @@ void Tables::add_vectors(const Stage& stage, Pass& pass) {
       starts.push_back(at - spans.back().first);
       counts.push_back(factor(counted, output));
       const Index skipped = cells_before(axis, start, window.first);
-      for (Index i = skipped; i < skipped + window.count; ++i)
+      for (Index i = skipped; i < skipped + window.count; ++i) {
         masks[first_mask + i * lanes + lane] = -1;
+      }
     }
   });
   pass.width.spans = append(spans);

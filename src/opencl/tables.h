@@ -26,6 +26,9 @@ class Tables {
  private:
   AxisTable add_axis(const Axis& axis, const Axis& counted, Index step);
   void add_vectors(const Stage& stage, Pass& pass);
+  template <typename AddEntry>
+  void share_entries(Index outputs, Range<Index> interior, Index entry_bytes, AxisTable& table,
+                     AddEntry add_entry) const;
   [[nodiscard]] Index factor(const Axis& counted, Index output) const;
   /// Each returns the new table's offset.
   uint32_t append_counts(const std::vector<Index>& counts);

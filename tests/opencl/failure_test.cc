@@ -1,5 +1,6 @@
 // Each refusal and each failure of OpenCL names its cause, writes nothing and leaks nothing.
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,6 +72,27 @@ TEST_F(Failure, WhatNoKernelComputesIsRefusedByName) {
   options.like = Runtime::acl;
   options.scale = 1e-20F;
   EXPECT_THAT(refusal_of({Type::u8, "w", 4}, options), HasSubstr("scale below 2^-40"));
+}
+
+TEST_F(Failure, WhatWouldNotFitIsRefusedBeforeItIsMade) {
+  const auto bins = [](const Tensor& tensor, PerAxis outputs) {
+    Options options;
+    options.output_size = outputs;
+    return message_of([&] { opencl::Plan(gpu(), tensor, options); });
+  };
+  const auto peak_kib = [] {
+    rusage usage = {};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const auto before = peak_kib();
+  // Uneven bins share no entry.
+  EXPECT_THAT(bins({Type::u8, "w", (1 << 29) + 1}, 1 << 28), HasSubstr("2 GiB of window tables"));
+  EXPECT_THAT(bins({Type::u8, "hwc", {(1 << 28) + 1, 2, 1}}, {1 << 28, 1}), HasSubstr("2 GiB"));
+  EXPECT_LT(peak_kib() - before, 256 << 10);
+
+  // The height doubles before the width shrinks.
+  EXPECT_THAT(bins({Type::u8, "hw", {1 << 15, 1 << 15}}, {1 << 16, 1}), HasSubstr("2^31 partial"));
 }
 
 TEST_F(Failure, ABadLayerGetsTheCoresError) {
