@@ -15,8 +15,7 @@ else()
 endif()
 
 # nnpool_add_test(name SOURCES ... [LIBRARIES ...] [LABELS ...]): one GoogleTest program, which can
-# include from src/ and tests/. `make test` leaves the label `slow` to `make test-all`, and the
-# label `native` keeps a test away from sanitizers and emulators.
+# include from src/ and tests/. `make test` leaves the label `slow` to `make test-all`.
 function(nnpool_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${arg_SOURCES})
@@ -41,5 +40,7 @@ if(NNPOOL_BENCH)
 endif()
 
 # The install tests build and run the examples. This shows them to the linter.
-add_library(examples OBJECT EXCLUDE_FROM_ALL ../examples/average_pool.c ../examples/max_pool.cc)
+add_library(examples OBJECT EXCLUDE_FROM_ALL
+  ../examples/average_pool.c ../examples/max_pool.cc ../examples/nnapi_average.cc)
 nnpool_target(examples)
+target_link_libraries(examples PRIVATE nnpool::nnapi)

@@ -3,7 +3,8 @@
 set(NNPOOL_BENCH_PEERS "" CACHE STRING "The peers to build modules for, with commas between them")
 set(NNPOOL_BENCH_PACKAGES "" CACHE PATH "Where `make bench` installs the peers' packages")
 
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(OpenMP QUIET COMPONENTS CXX)
+nnpool_require(OpenMP_CXX_FOUND "OpenMP for the benchmarks" libomp-dev)
 
 add_library(nnpool_bench_harness STATIC
   arguments.cc c_setup.cc entrants.cc feature_layers.cc floor.cc race.cc scaling.cc)

@@ -12,6 +12,8 @@ endif()
 
 if(NNPOOL_INSTALL)
   install(DIRECTORY include/ TYPE INCLUDE)
+  # A program that calls only this library does not name libnnpool, so its own path cannot find it.
+  set_property(TARGET nnpool_nnapi APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 else()
   # A project that embeds nnpool builds this only if it links it.
   set_target_properties(nnpool_nnapi PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -3,12 +3,14 @@
 import json
 import platform
 import re
+import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
-# What the two programs in examples/ print.
-PRINTED = {"max_pool": "6 8 14 16 ", "average_pool": "3 5 8 9 "}
+# What the programs in examples/ print.
+PRINTED = {"max_pool": "6 8 14 16 ", "average_pool": "3 5 8 9 ", "nnapi_average": "5 "}
 
 # For builds whose flags differ from the checkout's, so that the cache has no kernels for them.
 ONE_TARGET = f"-DNNPOOL_CPU_TARGETS={'neon' if platform.machine() == 'aarch64' else 'sse4'}"
@@ -48,6 +50,12 @@ def consumer(project, tmp_path):
     return tmp_path
 
 
+def compile_commands(build):
+    """The words of each command, by the stem of its source."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    return {Path(entry["file"]).stem: shlex.split(entry["command"]) for entry in entries}
+
+
 def build_and_run(run, consumer, route, *options):
     build = consumer / "build"
     options = (f"-DROUTE={route}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)
@@ -56,11 +64,11 @@ def build_and_run(run, consumer, route, *options):
     assert {name: run(build / name) for name in PRINTED} == PRINTED
 
     # The consumer gets an include path and a language standard, and nothing it did not ask for.
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        flags = [word for word in entry["command"].split() if word.startswith("-")]
-        if entry["file"].endswith(("/max_pool.cc", "/average_pool.c")):
-            assert [f for f in flags if not re.match("-I|-isystem|-std=|-o$|-c$", f)] == []
-        assert "-Wall" not in flags
+    commands = compile_commands(build)
+    for name in PRINTED:
+        flags = [word for word in commands[name] if word.startswith("-")]
+        assert [f for f in flags if not re.match("-I|-isystem|-std=|-o$|-c$", f)] == []
+    assert not any("-Wall" in command for command in commands.values())
     assert "Total Tests: 0" in run("ctest", "--test-dir", build, "--show-only")
     assert "Installing" not in run("cmake", "--install", build, "--prefix", consumer / "prefix")
     cache = run("cmake", "-N", "-L", build)
@@ -73,6 +81,24 @@ def build_and_run(run, consumer, route, *options):
 
 def test_find_package(run, consumer, prefix):
     build_and_run(run, consumer, "find_package", f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_a_project_in_c_alone_links_a_shared_library_or_is_told_why_not(
+    run, consumer, shared, static
+):
+    (consumer / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\n"
+        "project(consumer C)\n"
+        "find_package(nnpool REQUIRED)\n"
+        "add_executable(average_pool average_pool.c)\n"
+        "target_link_libraries(average_pool PRIVATE nnpool::nnpool)\n"
+    )
+    run("cmake", "-B", "shared", f"-DCMAKE_PREFIX_PATH={shared}", cwd=consumer)
+    run("cmake", "--build", "shared", cwd=consumer)
+    assert run(consumer / "shared/average_pool") == PRINTED["average_pool"]
+
+    options = ["-B", "static", f"-DCMAKE_PREFIX_PATH={static}"]
+    assert "add CXX" in " ".join(run("cmake", *options, cwd=consumer, succeeds=False).split())
 
 
 def test_add_subdirectory(run, consumer, project):
@@ -108,21 +134,29 @@ def test_each_installed_header_stands_alone_without_warnings(run, static):
     run("c++", "-std=c++17", *strict, f"-I{static}/include", "-xc++", *headers)
 
 
-def test_a_shared_library_exports_only_the_public_api(run, shared):
-    library = shared / "lib/libnnpool.so"
+SYMBOLS = {
+    "libnnpool": {"nnpool_plan_create", "nnpool::version()"},
+    "libnnpool_nnapi": {"nnpool::nnapi::lastError()"},
+}
+
+
+@pytest.mark.parametrize("name", SYMBOLS)
+def test_a_shared_library_exports_only_the_public_api(run, shared, name):
+    library = shared / f"lib/{name}.so"
     exported = run("nm", "--dynamic", "--defined-only", "--demangle", "--just-symbols", library)
-    assert {"nnpool_plan_create", "nnpool::version()"} <= set(exported.splitlines())
+    assert SYMBOLS[name] <= set(exported.splitlines())
     headers = "".join(header.read_text() for header in (shared / "include").rglob("*.h"))
     public = set(re.findall(r"\w+", re.sub("//.*", "", headers)))
     for symbol in exported.splitlines():
-        name = re.sub(r"^(typeinfo|vtable)( name)? for |(\[abi|\(|operator).*", "", symbol)
-        assert name.startswith("nnpool"), symbol
-        assert set(re.findall(r"\w+", name)) <= public, symbol
-    assert "hwy" not in run("readelf", "--dynamic", library)
+        path = re.sub(r"^(typeinfo|vtable)( name)? for |(\[abi|\(|operator).*", "", symbol)
+        assert path.startswith("nnpool"), symbol
+        assert set(re.findall(r"\w+", path)) <= public, symbol
+    assert not re.search("libhwy|libOpenCL", run("readelf", "--dynamic", library))
 
 
 def test_a_static_library_claims_no_name_outside_its_own(run, static):
-    symbols = run("readelf", "--syms", "--wide", "--demangle", static / "lib/libnnpool.a")
+    archives = [static / f"lib/{name}.a" for name in SYMBOLS]
+    symbols = run("readelf", "--syms", "--wide", "--demangle", *archives)
     defined = re.findall(r" (GLOBAL|WEAK) +(\w+) +\d+ (.*)", symbols)
     assert ("GLOBAL", "HIDDEN", "nnpool_plan_create") in defined
     for binding, visibility, name in defined:
@@ -132,11 +166,34 @@ def test_a_static_library_claims_no_name_outside_its_own(run, static):
         assert visibility == "HIDDEN" or not name.startswith(("nnpool", "hwy")), name
 
 
-def test_a_missing_prerequisite_is_named_with_its_command(run, project, tmp_path):
-    for package, command in {"OpenMP": "libomp-dev", "GTest": "libgtest-dev"}.items():
-        options = ["-DNNPOOL_TESTS=ON", f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON"]
-        output = run("cmake", "-S", project, "-B", tmp_path / package, *options, succeeds=False)
-        assert f"sudo apt-get install {command}" in output
+# A package, and the options that need it and hide it.
+PREREQUISITES = {
+    "libomp-dev": ["-DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON"],
+    "opencl-c-headers": ["-DNNPOOL_OPENCL=ON", "-DNNPOOL_OPENCL_DIR:PATH="],
+    "python3-dev": ["-DNNPOOL_PYTHON=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON"],
+    "libcsv-dev": ["-DNNPOOL_BENCH=ON", "-DNNPOOL_CSV_LIBRARY:FILEPATH="],
+    "libgtest-dev": ["-DNNPOOL_TESTS=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON"],
+    "nlohmann-json3-dev": ["-DNNPOOL_TESTS=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON"],
+    "ocl-icd-opencl-dev": ["-DNNPOOL_TESTS=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON"],
+}
+
+
+@pytest.mark.parametrize("package", PREREQUISITES)
+def test_a_missing_prerequisite_is_named_with_its_command(run, project, tmp_path, package):
+    output = run("cmake", "-S", project, "-B", tmp_path, *PREREQUISITES[package], succeeds=False)
+    assert f"sudo apt-get install {package}" in output
+
+
+def test_make_names_the_packages_that_it_may_not_install(run, project, tmp_path):
+    # A user who is not root, on a system with no sudo, where only `cmake` is installed.
+    tools = {"id": "echo 1000", "dpkg-query": '[ "$3" = cmake ] && echo installed'}
+    for name, script in tools.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "grep").symlink_to(shutil.which("grep"))
+    assert run(project / "mk/apt-install", "cmake", PATH=tmp_path) == ""
+    output = run(project / "mk/apt-install", "cmake", "g++", PATH=tmp_path, succeeds=False)
+    assert "apt-get install g++\n" in output
 
 
 def test_a_highway_that_is_too_old_gives_way_to_the_pinned_release(run, project, tmp_path):

@@ -1,4 +1,5 @@
-find_package(nlohmann_json 3 REQUIRED)
+find_package(nlohmann_json 3 QUIET)
+nnpool_require(nlohmann_json_FOUND "nlohmann/json for its tests" nlohmann-json3-dev)
 
 add_library(nnpool_test_support STATIC compare.cc guarded.cc random.cc tensors.cc vectors.cc)
 nnpool_target(nnpool_test_support)

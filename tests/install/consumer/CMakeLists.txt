@@ -18,3 +18,6 @@ target_link_libraries(max_pool PRIVATE nnpool::nnpool)
 
 add_executable(average_pool average_pool.c)
 target_link_libraries(average_pool PRIVATE nnpool::nnpool)
+
+add_executable(nnapi_average nnapi_average.cc)
+target_link_libraries(nnapi_average PRIVATE nnpool::nnapi)
