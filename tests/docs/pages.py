@@ -9,6 +9,7 @@ A comment on the line before a fence changes how its block is tested:
 A comment whose first line is `<!-- setup` holds Python that runs unseen, to make input files.
 """
 
+import itertools
 import re
 import textwrap
 from dataclasses import dataclass, field
@@ -55,6 +56,13 @@ def links_of(page):
         for child in token.children or ():
             if target := child.attrs.get("href") or child.attrs.get("src"):
                 yield target
+
+
+def anchors_of(page):
+    """The fragment that links to each heading, as GitHub spells it."""
+    for opening, title in itertools.pairwise(tokens_of(page)):
+        if opening.type == "heading_open":
+            yield re.sub(r"[^\w -]", "", title.content.lower()).replace(" ", "-")
 
 
 BLOCKS = [block for page in sorted(PAGES) for block in blocks_of(page)]

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from pages import BLOCKS, PAGES, ROOT, links_of
+from pages import BLOCKS, PAGES, ROOT, anchors_of, links_of
 
 SCRIPTS = {"python", "pycon", "console"}
 PROGRAMS = {"c", "cpp"}
@@ -135,8 +135,12 @@ def test_make_targets_exist():
     assert {(page, target) for page, target in named if target not in targets} == set()
 
 
-def test_links_lead_to_files():
+def test_links_lead_to_files_and_headings():
+    def exists(page, link):
+        path, _, fragment = link.partition("#")
+        target = page.parent / path if path else page
+        return target.exists() and (not fragment or fragment in anchors_of(target))
+
     links = [(page, link) for page in PAGES for link in links_of(page) if ":" not in link]
     assert links
-    broken = [(p.name, link) for p, link in links if not (p.parent / link.split("#")[0]).exists()]
-    assert broken == []
+    assert [(page.name, link) for page, link in links if not exists(page, link)] == []
