@@ -68,5 +68,21 @@ TEST_F(Huge, OneWindowAndItsIndex) {
   EXPECT_EQ(output[0], 150);
 }
 
+// Two bytes a cell take the offsets past 2^32, where an unsigned one would wrap too.
+TEST(HugeInBytes, BothLayouts) {
+  const std::unique_ptr<int16_t, void (*)(void*)> input(
+      static_cast<int16_t*>(std::calloc(kCount, sizeof(int16_t))), std::free);
+  ASSERT_NE(input, nullptr);
+  input.get()[kCount - 1] = 3200;
+  for (const Tensor& tensor : {Tensor{Type::s16, "hwc", {kSide / 8, kSide / 8, 64}},
+                               Tensor{Type::s16, "chw", {64, kSide / 8, kSide / 8}}}) {
+    const Plan plan = Layer(tensor, Reduction::average, 8).plan();
+    std::vector<int16_t> output(plan.output_count(), 1);
+    plan.run({input.get(), kCount}, output);
+    EXPECT_EQ(output.back(), 50) << plan.kernel();
+    EXPECT_EQ(std::count(output.begin(), output.end(), 0), plan.output_count() - 1);
+  }
+}
+
 }  // namespace
 }  // namespace nnpool::testing

@@ -1,4 +1,6 @@
 // The limits that docs/limits.md states: right up to each one, and refused just past it.
+#include <tuple>
+
 #include "api/layer.h"
 
 namespace nnpool::testing {
@@ -36,6 +38,12 @@ TEST(Limits, AnIntegerSumFitsInt32OrIsRefused) {
   EXPECT_TRUE(gives(sum(65536), {-32768}, {INT32_MIN}));
   EXPECT_TRUE(refuses(sum(65537), "could overflow int32"));
   EXPECT_TRUE(gives(sum(65537).with(&Options::output_shift, 1), {-32768}, {-16384.0 * 65537}));
+
+  for (const auto& [type, cells, value] :
+       {std::tuple{Type::u8, 8421504, 255.0}, std::tuple{Type::s8, 16777216, -128.0}}) {
+    EXPECT_TRUE(gives({{type, "w", cells}, Reduction::sum}, {value}, {value * cells}));
+    EXPECT_TRUE(refuses({{type, "w", cells + 1}, Reduction::sum}, "could overflow int32"));
+  }
 }
 
 TEST(Limits, CountedCells) {
@@ -55,6 +63,36 @@ TEST(Limits, CountedCells) {
   const Layer layer({Type::s8, "w", 3}, Reduction::average);
   EXPECT_TRUE(gives(layer.with(&Options::divisor, power_of_two(36)), {127}, {0}));
   EXPECT_TRUE(refuses(layer.with(&Options::divisor, power_of_two(36) + 1), "too many cells"));
+}
+
+TEST(Limits, CellsInAFloatWindow) {
+  const auto counted = [](Index height, Index width) {
+    return Layer({Type::f32, "hw", {1, 1}}, Reduction::average, {height, width})
+        .with(&Options::padding, Padding::sides(0, {height - 1, width - 1}))
+        .with(&Options::count_padding, true);
+  };
+  EXPECT_TRUE(gives(counted(power_of_two(32), power_of_two(31) - 1), {1}, {0x1p-63}, 1e-5));
+  EXPECT_TRUE(refuses(counted(power_of_two(32), power_of_two(31)), "too many cells"));
+}
+
+// No machine holds these tensors, so they are only planned.
+TEST(Limits, TheLargestTensors) {
+  const auto image = [](Index width) {
+    return Layer({Type::f32, "hw", {power_of_two(31), width}}, Reduction::max, 2);
+  };
+  EXPECT_TRUE(refuses(image(power_of_two(30)), "input shape is too large"));
+
+  const auto bins = [](Index outputs) {
+    Layer layer({Type::u8, "w", power_of_two(31)}, Reduction::max);
+    return layer.with(&Options::global, false).with(&Options::output_size, outputs);
+  };
+  EXPECT_TRUE(refuses(bins(power_of_two(30)), "output shape is too large"));
+
+  for (const Execution& execution : every_execution()) {
+    EXPECT_EQ(image(power_of_two(30) - 2).plan(execution).output_count(),
+              power_of_two(30) * (power_of_two(29) - 1));
+    EXPECT_EQ(bins(power_of_two(30) - 1).plan(execution).output_count(), power_of_two(30) - 1);
+  }
 }
 
 TEST(Limits, Positions) {

@@ -7,6 +7,7 @@
 
 #include "api/layer.h"
 #include "nnpool/c_api.h"
+#include "nnpool/nnapi.h"
 
 namespace {
 
@@ -103,6 +104,21 @@ TEST(Memory, RunningOutIsAStatusInC) {
     }));
     EXPECT_TRUE(status == NNPOOL_OK || status == NNPOOL_OUT_OF_MEMORY) << status;
     return status == NNPOOL_OK;
+  });
+}
+
+TEST(Memory, RunningOutIsFalseInNnapi) {
+  // The same numbers of elements as `overlapping_windows`.
+  const nnapi::Shape from = {nnapi::OperandType::TENSOR_FLOAT32, {2, 64, 64, 1}};
+  const nnapi::Shape to = {nnapi::OperandType::TENSOR_FLOAT32, {2, 56, 56, 1}};
+  fail_each_allocation([&](int allocations, const auto& input, auto& output) {
+    bool done = false;
+    EXPECT_FALSE(runs_out(allocations, [&] {
+      done = nnapi::maxPoolFloat32(input.data(), from, 0, 0, 0, 0, 1, 1, 9, 9, nnapi::FUSED_NONE,
+                                   output.data(), to);
+    }));
+    EXPECT_STREQ(nnapi::lastError(), done ? "" : "out of memory");
+    return done;
   });
 }
 
