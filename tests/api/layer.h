@@ -51,7 +51,7 @@ inline std::vector<Execution> every_execution() {
 }
 
 inline Bytes output_of(const Plan& plan, const Bytes& input) {
-  Bytes output(output_bytes(plan.pooling()), std::byte{0x5A});
+  Bytes output(output_bytes(plan.pooling()), kUnwritten);
   plan.run(input, output);
   return output;
 }

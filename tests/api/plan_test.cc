@@ -130,7 +130,7 @@ TEST(Plan, SlicesInAnyNumberAndOrderMakeTheSameBits) {
       plan.run(input, whole, whole_indices);
       ASSERT_EQ(mismatch(layer, input.data(), whole.data(), whole_indices.data()), "");
 
-      Bytes output(whole.size(), std::byte{0x5A});
+      Bytes output(whole.size(), kUnwritten);
       Bytes indices(whole_indices.size());
       Bytes workspace(plan.workspace_bytes() + 1, std::byte{0xFF});
       const int count = random.pick({2, 3, 7, 1000});

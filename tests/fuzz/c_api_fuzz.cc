@@ -3,30 +3,18 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "api/c_plan.h"
-#include "core/geometry.h"
 #include "support/compare.h"
+#include "support/fuzzing.h"
 #include "support/random.h"
 
 namespace nnpool::testing {
 namespace {
-
-constexpr Index kMostElements = 1 << 14;
-constexpr Index kMostReferenceWork = 1 << 17;
-constexpr std::byte kUnwritten{0x5A};
-
-void require(bool holds, const std::string& what) {
-  if (holds) return;
-  std::fprintf(stderr, "%s\n", what.c_str());
-  std::abort();
-}
 
 /// Draws arguments that are mostly plausible and at times anything at all. An input that has run
 /// out draws zeros, which mean "not given", so short inputs are valid layers.
@@ -155,10 +143,7 @@ bool has_promised_value(const Pooling& layer) {
 void run(const nnpool_plan& plan, Arguments& arguments) {
   const Pooling& layer = plan.plan.pooling();
   const nnpool_plan_info& info = *nnpool_plan_describe(&plan);
-  if (std::max(input_count(layer), output_count(layer)) > kMostElements ||
-      output_count(layer) * most_cells(layer) > kMostReferenceWork) {
-    return;
-  }
+  if (!is_quick(layer)) return;
   // A huge window or pad must cost no more than the tensors do.
   require(info.workspace_bytes <= (1U << 20) + 1024 * (info.input_bytes + info.output_bytes),
           "the workspace is out of proportion: " + describe(layer));

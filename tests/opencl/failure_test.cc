@@ -17,7 +17,6 @@ using opencl::Owned;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-constexpr std::byte kUnwritten{0x5A};
 const Tensor kImage = {Type::f32, "hwc", {4, 4, 4}};
 const Options kHalve = window(Reduction::max, 2, 2);
 

@@ -84,7 +84,7 @@ inline Bytes download(cl_mem buffer) {
 }
 
 inline Bytes run(const opencl::Plan& plan, const Bytes& input) {
-  Bytes output(output_bytes(plan.pooling()));
+  Bytes output(output_bytes(plan.pooling()), kUnwritten);
   plan.run(input, output);
   return output;
 }

@@ -4,26 +4,15 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <optional>
 
-#include "core/geometry.h"
 #include "opencl/nnapi_call.h"
 #include "support/compare.h"
+#include "support/fuzzing.h"
 #include "support/random.h"
 
 namespace nnpool::testing {
 namespace {
-
-constexpr Index kMostElements = 1 << 13;
-constexpr Index kMostReferenceWork = 1 << 17;
-constexpr std::byte kUnwritten{0x5A};
-
-[[noreturn]] void fail(const std::string& what) {
-  std::fprintf(stderr, "%s\n", what.c_str());
-  std::abort();
-}
 
 /// From `least` to `most`, or rarely anything at all.
 int32_t draw(FuzzedDataProvider& data, int32_t least, int32_t most) {
@@ -109,20 +98,18 @@ void fuzz(FuzzedDataProvider data) {
     // One byte each: a refused call may touch neither.
     const Bytes input(1);
     Bytes output(1, kUnwritten);
-    if (call(input.data(), output.data())) fail("a bad call was accepted");
-    if (*nnapi::lastError() == '\0' || output[0] != kUnwritten) fail("a refusal was not clean");
+    require(!call(input.data(), output.data()), "a bad call was accepted");
+    require(*nnapi::lastError() != '\0' && output[0] == kUnwritten, "a refusal was not clean");
     return;
   }
-  if (std::max(input_count(*pooling), output_count(*pooling)) > kMostElements ||
-      output_count(*pooling) * most_cells(*pooling) > kMostReferenceWork) {
-    return;
-  }
+  if (!is_quick(*pooling)) return;
   Random random(data.ConsumeIntegral<uint16_t>());
   const Bytes input = random_input(random, *pooling);
   Bytes output(output_bytes(*pooling), kUnwritten);
-  if (!call(input.data(), output.data())) fail(nnapi::lastError());
+  const bool done = call(input.data(), output.data());
+  require(done, nnapi::lastError());
   const std::string difference = mismatch(*pooling, input.data(), output.data());
-  if (!difference.empty()) fail(difference);
+  require(difference.empty(), difference);
 }
 
 }  // namespace

@@ -156,7 +156,6 @@ TEST(Pipeline, ThreadsShareAPlan) {
 
 TEST(Pipeline, ASubBufferIsWrittenToItsLastByteAndNoFurther) {
   constexpr std::size_t kOffset = 4096;
-  constexpr std::byte kUnwritten{0x5A};
   Random random(1);
   for (int i = 0; i < 200; ++i) {
     const Pooling pooling =

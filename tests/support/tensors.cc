@@ -101,6 +101,8 @@ std::string describe(const Pooling& pooling) {
   text << " divisor" << code(pooling.divisor) << " rounding" << code(pooling.rounding) << " nan"
        << code(pooling.nan) << " empty" << code(pooling.empty_window) << " arithmetic"
        << code(pooling.arithmetic) << " indices" << code(pooling.indices);
+  if (pooling.divisor == Divisor::fixed) text << " by" << pooling.fixed_divisor;
+  if (pooling.arithmetic == Arithmetic::fixed_fold) text << " fraction" << pooling.fraction_bits;
   if (is_float(pooling.type)) {
     text << " p" << pooling.p << " clamp " << pooling.float_clamp.low << ".."
          << pooling.float_clamp.high;

@@ -12,6 +12,9 @@ namespace nnpool::testing {
 
 using Bytes = std::vector<std::byte>;
 
+/// Fills an output beforehand, to show the bytes that a call leaves alone.
+inline constexpr std::byte kUnwritten{0x5A};
+
 double element(Type type, const void* tensor, Index at);
 /// Floats round to nearest; an integer must be in range.
 void set_element(Type type, void* tensor, Index at, double value);
