@@ -84,10 +84,11 @@ double time_layer(const Arguments& arguments, const Entrants& entrants, const La
   for (const std::string& name : wrong) {
     std::fprintf(stderr, "    left out, as it differs from the reference: %s\n", name.c_str());
   }
-  for (const Contender& contender : contenders) {
-    if (!arguments.verbose) break;
-    std::fprintf(stderr, "    %12.2f %s (%s)\n", contender.microseconds,
-                 contender.implementation.c_str(), contender.setup.name.c_str());
+  if (arguments.verbose) {
+    for (const Contender& contender : contenders) {
+      std::fprintf(stderr, "    %12.2f %s (%s)\n", contender.microseconds,
+                   contender.implementation.c_str(), contender.setup.name.c_str());
+    }
   }
   return contenders.front().microseconds / fastest(contenders, "floor", threads)->microseconds;
 }

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <cstring>
+#include <cstdlib>
 #include <functional>
 #include <random>
 
@@ -112,7 +112,8 @@ class Bench {
     return passed.count() / runs;
   }
 
-  /// The contenders take turns, and each keeps its least time. The first turn compiles.
+  /// The contenders take turns, and each keeps its least time. Two turns come before the rounds:
+  /// one compiles, and one finds how many runs fill a round.
   [[nodiscard]] std::array<double, 3> race(
       const std::array<std::function<void()>, 3>& contenders) const {
     std::array<double, 3> least = {kInfinity, kInfinity, kInfinity};
@@ -170,10 +171,12 @@ void report(const std::vector<Layer>& layers, int rounds) {
 int main(int count, char** arguments) {
   using nnpool::bench::kDefaultRounds;
   try {
-    if (count < 2 || count > 3)
-      throw std::runtime_error("give a table of layers, and the rounds if you like");
-    nnpool::bench::report(nnpool::bench::read_layers(arguments[1]),
-                          count == 3 ? std::stoi(arguments[2]) : kDefaultRounds);
+    const int rounds = count == 3 ? std::atoi(arguments[2]) : kDefaultRounds;
+    if (count < 2 || count > 3 || rounds < 1) {
+      throw std::runtime_error(
+          "give a table of layers and, if you like, a positive number of rounds");
+    }
+    nnpool::bench::report(nnpool::bench::read_layers(arguments[1]), rounds);
     return 0;
   } catch (const cl::Error& error) {
     std::fprintf(stderr, "nnpool-bench-opencl: %s failed with error %d\n", error.what(),
