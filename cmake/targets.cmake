@@ -12,8 +12,9 @@ endfunction()
 function(nnpool_target target)
   target_include_directories(${target} PRIVATE
     ${nnpool_SOURCE_DIR}/include ${nnpool_SOURCE_DIR}/src)
-  # Fused multiply-add would change the ordered folds and requantisation.
-  target_compile_options(${target} PRIVATE -ffp-contract=off)
+  # Fused multiply-add would change the ordered folds and requantisation, and a parent's -ffast-math
+  # would lose NaN. In the other order, clang warns that one overrides the other.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-fast-math)
   if(nnpool_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -Wall -Wextra)
   endif()

@@ -111,6 +111,17 @@ def test_fetch_content(run, consumer, project):
     build_and_run(run, consumer, "FetchContent", *options)
 
 
+def test_a_parents_fast_math_does_not_reach_the_library(run, consumer, project):
+    run("git", "clone", project, consumer / "third_party/nnpool")
+    options = ["-DROUTE=add_subdirectory", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    run("cmake", "-B", "build", *options, "-DCMAKE_CXX_FLAGS=-ffast-math", cwd=consumer)
+    commands = compile_commands(consumer / "build")
+    for source, finite in {"max_pool": 1, "reference": 0, "resolve": 0}.items():
+        command = commands[source][: commands[source].index("-o")]
+        macros = run(*command, "-dM", "-E", "-xc++", "/dev/null")
+        assert f"#define __FINITE_MATH_ONLY__ {finite}" in macros, source
+
+
 def test_a_firmware_project_with_its_own_toolchain_file(run, project, tmp_path):
     options = ["--toolchain", project / "tests/mcu/board/toolchain.cmake", "-DCORE=m4"]
     run("cmake", "-S", project / "tests/mcu/firmware", "-B", tmp_path, *options, "-DOPTIMIZE=-Os")
