@@ -1,11 +1,9 @@
 // Any arguments, to any firmware entry point, are refused cleanly or match the reference.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "core/geometry.h"
 #include "mcu/trial.h"
+#include "support/fuzzing.h"
 #include "support/random.h"
 
 namespace nnpool::testing {
@@ -82,10 +80,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   Random random(size);
   if (layer) trials[0].input = random_input(random, *layer);
   run(trials);
-  if (const std::string fault = trials[0].fault(); !fault.empty()) {
-    std::fprintf(stderr, "%s\n", fault.c_str());
-    std::abort();
-  }
+  const std::string fault = trials[0].fault();
+  require(fault.empty(), fault);
   return 0;
 }
 
