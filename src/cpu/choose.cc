@@ -14,6 +14,8 @@ namespace {
 constexpr Index kLongestFloatChain = 150;
 /// The most input in one window of many taps that the pixel kernel takes.
 constexpr Index kMostWindowBytes = Index{160} << 10;
+/// An unrolled routine over planes pays if it uses one lane in so many.
+constexpr Index kSparsestRow = 5;
 
 /// Whether f32 totals would break the promise about values.
 bool needs_doubles(const Pooling& pooling, const Nest& nest) {
@@ -48,7 +50,7 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
   const Index width = most_cells(nest[kWidth]);
   const Index stride = nest[kWidth].adaptive ? width : smaller(nest[kWidth].stride, width);
   // The separable kernel's buffers cost a few loads for each vector of partials.
-  const Index buffering = 8 * routines.pixel_lanes / routines.lanes;
+  const Index buffering = 4 * routines.pixel_lanes / routines.lanes;
   if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + buffering)
     return false;
   // Each tap of a wide pixel is a stream, and the hardware prefetches only a few.
@@ -65,36 +67,36 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
          PixelKernel::thins(nest, routines);
 }
 
-/// Planes much narrower than a vector are better turned, if there are enough of them.
+/// Rows that leave most lanes idle are better turned, if there are enough of them.
 bool suits_planes(const Nest& nest, const Routines& routines) {
-  return PlaneKernel::takes(nest, routines) &&
-         (nest[kWidth].output_size * 5 >= routines.lanes || nest[kImages].size < routines.lanes);
+  if (!PlaneKernel::takes(nest, routines)) return false;
+  const Axis& row = nest[kWidth];
+  const bool many = nest[kImages].size >= routines.lanes;
+  if (PlaneKernel::unrolls(nest, routines))
+    return !many || row.output_size * kSparsestRow >= routines.lanes;
+  // Each further stride that a window spans costs a shift and a lane.
+  const Index most_strides = nest.first() == kWidth ? 2 : 3;
+  return extent(row) <= most_strides * row.stride && (!many || 2 * row.size >= 3 * routines.lanes);
 }
 
-}  // namespace
-
-bool prefers_narrower(const Pooling& pooling, FindRoutines& find_routines) {
+/// Whether the layer's rows or pixels fit half a vector, or would be turned for want of a whole
+/// one.
+bool prefers_narrower(const Pooling& pooling, const Nest& nest, const Routines& routines) {
   // SSE4 converts f16 in software.
   if (pooling.type == Type::f16 && !is_extreme(pooling.reduction)) return false;
-  const Nest nest(pooling);
-  const Routines& routines = find_routines(pooling, needs_doubles(pooling, nest));
   if (nest.channels() == 1) {
-    const Index width = nest[kWidth].size;
-    return width >= 6 && 2 * width <= routines.lanes && PlaneKernel::takes(nest, routines);
+    const Axis& row = nest[kWidth];
+    const Index half = routines.lanes / 2;
+    return ceil_div(row.size, row.stride) <= half && row.output_size * kSparsestRow >= half &&
+           PlaneKernel::takes(nest, routines) && PlaneKernel::unrolls(nest, routines);
   }
-  if (nest.in_step(kWidth) < 16 ||
-      nest.channels() >= larger(routines.lanes, routines.pixel_lanes)) {
-    return false;
-  }
-  return nest[kWidth].stride > 1 || !suits_pixels(pooling, nest, routines);
+  if (nest.in_step(kWidth) < 16) return false;
+  if (!suits_pixels(pooling, nest, routines)) return nest.channels() < routines.lanes;
+  return nest[kWidth].stride > 1 && 2 * nest.channels() <= routines.pixel_lanes;
 }
 
-std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_routines,
-                                     const char* instruction_set) {
-  if (!has_vector_form(pooling)) return nullptr;
-  const Nest nest(pooling);
-  const Routines& routines = find_routines(pooling, needs_doubles(pooling, nest));
-
+std::shared_ptr<const Kernel> make_kernel(const Pooling& pooling, const Nest& nest,
+                                          const Routines& routines, const char* instruction_set) {
   std::shared_ptr<const TiledKernel> kernel;
   if (suits_planes(nest, routines)) {
     kernel = std::make_shared<PlaneKernel>(pooling, routines, instruction_set);
@@ -106,6 +108,21 @@ std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_
   // Positions within a tile are 32-bit.
   const bool too_far = pooling.indices != IndexOrder::none && kernel->reach() > INT32_MAX;
   return too_far ? nullptr : kernel;
+}
+
+}  // namespace
+
+std::shared_ptr<const Kernel> choose(const Pooling& pooling, const Target* widest,
+                                     const Target* narrowest) {
+  if (!has_vector_form(pooling)) return nullptr;
+  const Nest nest(pooling);
+  const bool wide = needs_doubles(pooling, nest);
+  for (const Target* target = widest;; ++target) {
+    const Routines& routines = target->find_routines(pooling, wide);
+    if (target == narrowest || !prefers_narrower(pooling, nest, routines)) {
+      return make_kernel(pooling, nest, routines, target->name);
+    }
+  }
 }
 
 }  // namespace nnpool::cpu

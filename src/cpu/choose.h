@@ -9,13 +9,16 @@
 
 namespace nnpool::cpu {
 
-/// Whether the layer's pixels or rows leave much of these vectors idle, and would fill narrower
-/// ones.
-bool prefers_narrower(const Pooling& pooling, FindRoutines& find_routines);
+/// An instruction set.
+struct Target {
+  const char* name;
+  FindRoutines* find_routines;
+};
 
-/// Null for what has no vector form.
-std::shared_ptr<const Kernel> choose(const Pooling& pooling, FindRoutines& find_routines,
-                                     const char* instruction_set);
+/// The kernel on the first of the targets whose vectors the layer fills, or on the last. It is null
+/// for the few layers that only the reference kernel computes.
+std::shared_ptr<const Kernel> choose(const Pooling& pooling, const Target* widest,
+                                     const Target* narrowest);
 
 }  // namespace nnpool::cpu
 

@@ -22,11 +22,6 @@ FindRoutines find_routines;
 
 namespace {
 
-struct Target {
-  const char* name;
-  FindRoutines* find_routines;
-};
-
 /// The features are those that Highway compiles each target for. Every processor with AVX2 and FMA
 /// has F16C, which not every compiler can ask about.
 std::vector<Target> supported_targets() {
@@ -83,9 +78,7 @@ Status choose_kernel(const Pooling& pooling, const std::string& instruction_set,
   const std::string& name = instruction_set.empty() ? default_instruction_set() : instruction_set;
   for (const Target& target : targets()) {
     if (!name.empty() && name != target.name) continue;
-    const bool may_narrow = name.empty() && &target != &targets().back();
-    if (may_narrow && prefers_narrower(pooling, *target.find_routines)) continue;
-    kernel = choose(pooling, *target.find_routines, target.name);
+    kernel = choose(pooling, &target, name.empty() ? &targets().back() : &target);
     return {};
   }
   return name.empty() ? Cause::ok : Cause::instruction_set_unavailable;

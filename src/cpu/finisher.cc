@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
+
+#include "cpu/counts.h"
 
 namespace nnpool::cpu {
 
@@ -18,8 +21,7 @@ Finisher::Finisher(const Nest& nest, const Routines& routines, const Context& co
   for (int d = kWidth; d >= kImages; --d) {
     const Run run = run_at(d, box[d].begin);
     const bool uniform = run.outputs == steps[d].count;
-    const bool contiguous = steps[d].in_step == line_ * steps[kChannels].in_step &&
-                            steps[d].out_step == line_ * steps[kChannels].out_step;
+    const bool contiguous = is_contiguous(steps[d]);
     if (d < scope && steps[d].count > 1 && (!contiguous || !uniform || columns_ != nullptr)) break;
     if (!uniform) columns_ = columns.counts;
     line_dimension_ = d;
@@ -29,11 +31,14 @@ Finisher::Finisher(const Nest& nest, const Routines& routines, const Context& co
   if (columns_ == nullptr) return;
   if (columns.part.begin == box[scope].begin && columns.part.count == box[scope].count) return;
   columns.part = box[scope];
-  if (routines.partial_bytes == sizeof(float)) {
-    fill_columns(scope, reinterpret_cast<float*>(columns.counts));
-  } else {
-    fill_columns(scope, reinterpret_cast<double*>(columns.counts));
-  }
+  with_counts(routines.partial_bytes, columns.counts,
+              [&](auto* counts) { fill_columns(scope, counts); });
+}
+
+/// Whether the step leads from the end of one line to the next, on both sides.
+bool Finisher::is_contiguous(Loop step) const {
+  return step.in_step == line_ * steps_[kChannels].in_step &&
+         step.out_step == line_ * steps_[kChannels].out_step;
 }
 
 /// The outputs from this one on that count as many cells.
@@ -51,42 +56,48 @@ Run Finisher::run_at(int dimension, Index output) const {
 
 /// Builds the counts from the innermost dimension out, each time from the last output back, so
 /// that the first output's copy is the pattern until it is scaled itself.
-template <typename Real>
-void Finisher::fill_columns(int scope, Real* counts) const {
+template <typename Count>
+void Finisher::fill_columns(int scope, Count* counts) const {
   Index filled = steps_[kChannels].count;
-  std::fill_n(counts, filled, Real{1});
+  std::fill_n(counts, filled, Count{1});
   for (int d = kWidth; d >= scope; --d) {
     for (Index j = box_[d].count - 1; j >= 0; --j) {
       const Index output = box_[d].begin + j;
-      const auto counted = static_cast<Real>(nest_.run_at(d, output, output + 1).counted);
-      for (Index i = 0; i < filled; ++i) counts[j * filled + i] = counts[i] * counted;
+      const auto counted = static_cast<Count>(nest_.run_at(d, output, output + 1).counted);
+      for (Index i = 0; i < filled; ++i)
+        counts[j * filled + i] = static_cast<Count>(counts[i] * counted);
     }
     filled *= box_[d].count;
   }
-  std::fill_n(counts + filled, routines_.lanes, Real{1});
+  std::fill_n(counts + filled, routines_.lanes, Count{1});
 }
 
+void Finisher::finish(const uint8_t* partials, uint8_t* out) const {
+  finish_from(kImages, {partials, out, {}, {}, line_, counted_, columns_});
+}
+
+/// Each run of outputs that count alike becomes a loop of `lines`, which has room for two.
 // NOLINTNEXTLINE(misc-no-recursion)
-void Finisher::finish_from(int dimension, const uint8_t* in, uint8_t* out, Index counted) const {
-  const auto finish_rows = [&](const Lines& lines) {
-    return line_ < routines_.lanes ? finish_narrow(lines) : routines_.finish(context_, lines);
-  };
-  if (dimension == line_dimension_) return finish_rows({in, out, {}, line_, counted, columns_});
+void Finisher::finish_from(int dimension, const Lines& lines) const {
+  if (dimension == line_dimension_) {
+    return lines.line < routines_.lanes ? finish_narrow(lines) : routines_.finish(context_, lines);
+  }
   const Loop step = steps_[dimension];
   for (Index done = 0; done < step.count;) {
     const Run run = run_at(dimension, box_[dimension].begin + done);
-    if (dimension + 1 == line_dimension_) {
-      finish_rows({in + done * step.in_step,
-                   out + done * step.out_step,
-                   {run.outputs, step.in_step, step.out_step},
-                   line_,
-                   counted * run.counted,
-                   columns_});
-    } else {
-      for (Index i = done; i < done + run.outputs; ++i) {
-        finish_from(dimension + 1, in + i * step.in_step, out + i * step.out_step,
-                    counted * run.counted);
-      }
+    Lines part = lines;
+    part.in += done * step.in_step;
+    part.out += done * step.out_step;
+    part.counted *= run.counted;
+    Loop outer;
+    if (dimension + 1 == line_dimension_ && columns_ == nullptr && is_contiguous(step)) {
+      part.line *= run.outputs;
+    } else if (run.outputs > 1) {
+      outer = std::exchange(part.rows, part.pixels);
+      part.pixels = {run.outputs, step.in_step, step.out_step};
+    }
+    for (Index i = 0; i < outer.count; ++i, part.in += outer.in_step, part.out += outer.out_step) {
+      finish_from(dimension + 1, part);
     }
     done += run.outputs;
   }
@@ -95,25 +106,29 @@ void Finisher::finish_from(int dimension, const uint8_t* in, uint8_t* out, Index
 /// Lines shorter than a vector are finished into the staging area, and copied from there.
 void Finisher::finish_narrow(const Lines& lines) const {
   const Index size = nest_.out_step(kChannels);
-  const Index bytes = line_ * size;
+  const Index bytes = lines.line * size;
+  const Loop pixels = lines.pixels;
   Context staged = context_;
   staged.output = staging_;
   staged.indices = staging_ + kStagedValueBytes;
-  for (Index first = 0; first < lines.rows.count; first += kStagedRows) {
-    Lines part = lines;
-    part.in += first * lines.rows.in_step;
-    part.out = staging_;
-    part.rows = {smaller(kStagedRows, lines.rows.count - first), lines.rows.in_step, bytes};
-    routines_.finish(staged, part);
+  for (Index row = 0; row < lines.rows.count; ++row) {
+    for (Index first = 0; first < pixels.count; first += kStagedLines) {
+      Lines part = lines;
+      part.in += row * lines.rows.in_step + first * pixels.in_step;
+      part.out = staging_;
+      part.rows = {};
+      part.pixels = {smaller(kStagedLines, pixels.count - first), pixels.in_step, bytes};
+      routines_.finish(staged, part);
 
-    const Index together = lines.rows.out_step == bytes ? part.rows.count : 1;
-    for (Index row = 0; row < part.rows.count; row += together) {
-      uint8_t* out = lines.out + (first + row) * lines.rows.out_step;
-      std::memcpy(out, staging_ + row * bytes, together * bytes);
-      if (context_.indices == nullptr) continue;
-      std::memcpy(context_.indices + (out - context_.output) / size * sizeof(int64_t),
-                  staged.indices + row * line_ * sizeof(int64_t),
-                  together * line_ * sizeof(int64_t));
+      const Index together = pixels.out_step == bytes ? part.pixels.count : 1;
+      for (Index i = 0; i < part.pixels.count; i += together) {
+        uint8_t* out = lines.out + row * lines.rows.out_step + (first + i) * pixels.out_step;
+        std::memcpy(out, staging_ + i * bytes, together * bytes);
+        if (context_.indices == nullptr) continue;
+        std::memcpy(context_.indices + (out - context_.output) / size * sizeof(int64_t),
+                    staged.indices + i * lines.line * sizeof(int64_t),
+                    together * lines.line * sizeof(int64_t));
+      }
     }
   }
 }

@@ -16,9 +16,9 @@ struct Columns {
 
 class Finisher {
  public:
-  static constexpr Index kStagedRows = 32;
-  /// Room for rows narrower than a vector, and then for their indices.
-  static constexpr Index kStagedValueBytes = (kStagedRows + 1) * kMostVectorBytes;
+  static constexpr Index kStagedLines = 32;
+  /// Room for lines narrower than a vector, and then for their indices.
+  static constexpr Index kStagedValueBytes = (kStagedLines + 1) * kMostVectorBytes;
   static constexpr Index kStagedBytes = 3 * kStagedValueBytes;
 
   /// `steps` lead from partial to partial and from output to output. The divisor may vary along a
@@ -26,15 +26,14 @@ class Finisher {
   Finisher(const Nest& nest, const Routines& routines, const Context& context, const Box& box,
            const Loop (&steps)[kDimensions], int scope, Columns& columns, uint8_t* staging);
 
-  void finish(const uint8_t* partials, uint8_t* out) const {
-    finish_from(kImages, partials, out, counted_);
-  }
+  void finish(const uint8_t* partials, uint8_t* out) const;
 
  private:
+  [[nodiscard]] bool is_contiguous(Loop step) const;
   [[nodiscard]] Run run_at(int dimension, Index output) const;
-  template <typename Real>
-  void fill_columns(int scope, Real* counts) const;
-  void finish_from(int dimension, const uint8_t* in, uint8_t* out, Index counted) const;
+  template <typename Count>
+  void fill_columns(int scope, Count* counts) const;
+  void finish_from(int dimension, const Lines& lines) const;
   void finish_narrow(const Lines& lines) const;
 
   const Nest& nest_;

@@ -26,6 +26,22 @@ struct Run {
   Index counted;
 };
 
+/// Writes where each cell of a window lies from its first, given the `steps` between taps on each
+/// axis. Returns how many there are.
+template <typename Offset>
+Index list_taps(const Window (&windows)[kMaxRank], const Index (&steps)[kMaxRank],
+                Offset* offsets) {
+  Index taps = 0;
+  for (Index d = 0; d < windows[0].count; ++d) {
+    for (Index h = 0; h < windows[1].count; ++h) {
+      for (Index w = 0; w < windows[2].count; ++w) {
+        offsets[taps++] = static_cast<Offset>(d * steps[0] + h * steps[1] + w * steps[2]);
+      }
+    }
+  }
+  return taps;
+}
+
 class Nest {
  public:
   /// Simplifies the layer: unpooled axes join the images or the channels, even adaptive bins become
@@ -43,6 +59,8 @@ class Nest {
   [[nodiscard]] Index out_step(int dimension) const { return out_steps_[dimension]; }
   [[nodiscard]] Index in_bytes() const { return axes_[kImages].size * in_steps_[kImages]; }
   [[nodiscard]] Index out_bytes() const { return axes_[kImages].size * out_steps_[kImages]; }
+  /// Whether the tensors are larger than a core's usual share of the last cache.
+  [[nodiscard]] bool outgrows_cache() const { return in_bytes() + out_bytes() > Index{24} << 20; }
 
   /// Cells between the windows of a run, and between a window's taps. A step beyond the input is
   /// never taken, so it is cut to a length that can be counted in bytes.
@@ -51,6 +69,10 @@ class Nest {
   }
   [[nodiscard]] Index dilation(int dimension) const {
     return smaller(axes_[dimension].dilation, axes_[dimension].size);
+  }
+  /// Bytes between a window's taps.
+  [[nodiscard]] Index tap_step(int dimension) const {
+    return dilation(dimension) * in_step(dimension);
   }
 
   /// The outputs whose windows are whole and a stride apart.

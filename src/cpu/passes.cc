@@ -14,7 +14,7 @@ constexpr Index kFanIn = 16;
 constexpr Index kPieceBytes = 4096;
 /// The hardware prefetches about this many streams well. Taps that lie far apart are each a stream.
 constexpr Index kMostStreams = 8;
-constexpr Index kFarBytes = 2048;
+constexpr Index kFarBytes = 1024;
 
 Index cascade_levels(Index taps) {
   Index levels = 0;
@@ -31,6 +31,16 @@ Index bundle_bytes(const Nest& nest, const Routines& routines) {
 }
 
 }  // namespace
+
+bool slides(const Nest& nest, int dimension) {
+  const Axis& axis = nest[dimension];
+  // A slide reads a wider window's cells more often than a sweep, which matters more in wide
+  // pixels.
+  const Index widest = nest.channels() == 1 ? 9 : 7;
+  return !axis.adaptive && axis.dilation == 1 && axis.stride == 1 &&
+         axis.window >= Slide::kOutputs && axis.window <= widest &&
+         nest.fewest_cells(dimension) > 0;
+}
 
 bool sweeps(const Nest& nest, int dimension) {
   const Axis& axis = nest[dimension];
@@ -66,6 +76,7 @@ Passes::Passes(const Nest& nest, const Routines& routines, const Context& contex
       leaf_taps_(is_float(context.constants->pooling.type) ? kLeafTaps : kMostTaps) {}
 
 void Passes::fold(const Pass& pass) const {
+  if (pass.method == Method::slide && pass.outputs.count >= Slide::kOutputs) return slide(pass);
   if (pass.method == Method::sweep) return sweep(pass);
   if (pass.method == Method::bundles) return bundles(pass);
   for (Index at = pass.outputs.begin; at < pass.outputs.end();) {
@@ -106,21 +117,26 @@ void Passes::fold_run(const Pass& pass, Column first, Loop pixels) const {
 }
 
 bool Passes::scatters(const Column& column) const {
-  return column.taps > kMostStreams + 1 && column.step >= kFarBytes &&
-         column.line * element_bytes(column.from_cells) >= kFarBytes / 4;
+  // Sums of bytes are widened after each group, which pays only for longer steps.
+  const bool widens = element_bytes(column.from_cells) == 1 && routines_.partial_bytes > 1;
+  const Index far = widens ? 2 * kFarBytes : nest_.outgrows_cache() ? kFarBytes / 2 : kFarBytes;
+  return column.taps > kMostStreams + 1 && column.step >= far &&
+         column.line * element_bytes(column.from_cells) >= kFarBytes / 2;
 }
 
-/// Folds a few taps at a time, carrying the total between the output and `scratch`.
+/// Folds a few taps at a time, carrying the total between the output and `scratch`. A group's taps
+/// are spread over the column, so that each goes on reading where the last group's stopped.
 void Passes::fold_in_groups(const Column& column, uint8_t* scratch) const {
   const uint8_t* carried = nullptr;
+  Index groups = ceil_div(column.taps, kMostStreams);
   Column group = column;
-  Index left = column.taps;
-  for (Index groups = ceil_div(left, kMostStreams); groups > 0; --groups) {
-    group.taps = left / groups;
+  group.step *= groups;
+  for (Index left = column.taps; groups > 0; --groups) {
+    group.taps = ceil_div(left, groups);
     group.out = groups % 2 == 0 ? scratch : column.out;
     fold_short(group, {}, {}, carried);
     carried = group.out;
-    group.in += group.taps * column.step;
+    group.in += column.step;
     left -= group.taps;
   }
 }
@@ -150,7 +166,7 @@ void Passes::fold_long(const Column& column, uint8_t* scratch) const {
 void Passes::cascade(const Column& column, uint8_t* scratch) const {
   const bool scattered = scatters(column);
   // Groups make a short chain, so a leaf of them can be longer.
-  const Index leaf_taps = scattered ? kFanIn * kMostStreams : leaf_taps_;
+  const Index leaf_taps = scattered ? kLeafTaps * kMostStreams : leaf_taps_;
   if (column.taps <= leaf_taps) {
     return scattered ? fold_in_groups(column, scratch) : fold_short(column, {}, {});
   }
@@ -174,23 +190,34 @@ void Passes::cascade(const Column& column, uint8_t* scratch) const {
   fold_short({false, scratch, column.out, column.line, parts, pitch}, {}, {});
 }
 
+void Passes::slide(const Pass& pass) const {
+  const Axis& axis = nest_[pass.dimension];
+  source(pass.from_cells)
+      .slide(context_, {pass.in, pass.out, pass.rows, pass.line, pass.in_step, pass.out_step,
+                        axis.size - pass.inputs_begin,
+                        pass.outputs.begin - axis.pad_before - pass.inputs_begin, axis.window,
+                        pass.outputs.count});
+}
+
 /// A group's pivot is the end of its first window, and it takes every window that starts before it.
 Index Passes::plan_sweep(const Pass& pass, Pivot* pivots, Index* reaches) const {
-  const Axis& axis = nest_[pass.dimension];
-  const auto offset = [&](Index cell) { return (cell - pass.inputs_begin) * pass.in_step; };
+  const Axis axis = nest_[pass.dimension];
+  const auto offset = [begin = pass.inputs_begin, step = pass.in_step](Index cell) {
+    return (cell - begin) * step;
+  };
   Index count = 0;
-  for (Index next = pass.outputs.begin; next < pass.outputs.end();) {
+  const auto start = [&](Index output) { return output * axis.stride - axis.pad_before; };
+  const auto end = [&](Index output) { return smaller(start(output) + axis.window, axis.size); };
+  const Index last_output = pass.outputs.end();
+  for (Index next = pass.outputs.begin; next < last_output;) {
     const Index first = next;
-    const Window leader = window_at(axis, first);
-    const Index pivot = leader.first + leader.count;
-    next = smaller(ceil_div(pivot + axis.pad_before, axis.stride), pass.outputs.end());
+    const Index pivot = end(first);
+    next = smaller(ceil_div(pivot + axis.pad_before, axis.stride), last_output);
     const Index suffixes = next - first;
     Index prefixes = 0;
     for (Index j = 0; j < suffixes; ++j) {
-      const Window window = window_at(axis, first + j);
-      reaches[suffixes - 1 - j] = offset(window.first);
-      const Index last = window.first + window.count - 1;
-      if (last >= pivot) reaches[suffixes + prefixes++] = offset(last);
+      reaches[suffixes - 1 - j] = offset(larger<Index>(start(first + j), 0));
+      if (end(first + j) > pivot) reaches[suffixes + prefixes++] = offset(end(first + j) - 1);
     }
     reaches += suffixes + prefixes;
     pivots[count++] = {offset(pivot), (next - 1 - pass.outputs.begin) * pass.out_step, suffixes,

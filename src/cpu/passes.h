@@ -12,6 +12,7 @@ namespace nnpool::cpu {
 
 enum class Method : uint8_t {
   direct,   ///< Each window by itself, tap by tap; a long one in a cascade.
+  slide,    ///< Four neighbouring windows share their work.
   sweep,    ///< Overlapping windows share their work.
   spans,    ///< Long windows of one channel, with the lanes inside the window.
   bundles,  ///< Long windows of a few channels, a vector's worth of pixels at a time.
@@ -19,6 +20,9 @@ enum class Method : uint8_t {
 
 /// Wider pixels fill enough vectors by themselves.
 inline constexpr Index kMostBundledChannels = 120;
+
+/// Whether the axis has windows that `Method::slide` takes, and is quickest at.
+bool slides(const Nest& nest, int dimension);
 
 /// Whether the axis's windows overlap enough for `Method::sweep` to pay.
 bool sweeps(const Nest& nest, int dimension);
@@ -84,6 +88,7 @@ class Passes {
   }
 
   Index plan_sweep(const Pass& pass, Pivot* pivots, Index* reaches) const;
+  void slide(const Pass& pass) const;
   void sweep(const Pass& pass) const;
   void bundles(const Pass& pass) const;
   void fold_run(const Pass& pass, Column first, Loop pixels) const;

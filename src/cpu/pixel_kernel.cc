@@ -14,9 +14,8 @@ constexpr Index kLeastPixels = 16;
 /// The pixels that lie within a vector of an end fill less than two vectors.
 constexpr Index kStagedBytes = 2 * kMostVectorBytes;
 
-/// The outputs at stride 1 that are thinned at a time, and the widest pixel that is thinned.
+/// The outputs at stride 1 that are thinned at a time.
 constexpr Index kThinnedBytes = 4096;
-constexpr Index kThinnedPixelBytes = 8;
 
 /// The place in `kSmallWindows` of the layer's window, or -1.
 int small_window_of(const Nest& nest) {
@@ -40,16 +39,12 @@ int small_window_of(const Nest& nest) {
   return -1;
 }
 
-/// Copies `count` pieces of `bytes`, at most `kThinnedPixelBytes`, from `step` apart.
-void thin(const uint8_t* in, Index step, uint8_t* out, Index bytes, Index count) {
-  const uint8_t* const end = out + count * bytes;
-#pragma GCC unroll 4
-  for (; end - out >= kThinnedPixelBytes; in += step, out += bytes) {
-    std::memcpy(out, in, kThinnedPixelBytes);
-  }
-  for (; out != end; in += step) {
-    for (Index i = 0; i < bytes; ++i) *out++ = in[i];
-  }
+/// Whether `Routines::numbered_pixels` has the layer's rules, and the nest its axes.
+bool takes_numbered(const Pooling& pooling, const Nest& nest) {
+  return pooling.reduction == Reduction::max && pooling.nan == NanRule::propagate &&
+         pooling.layout == Layout::channels_last && nest.first() == kChannels - pooling.rank &&
+         nest.channels() == pooling.channels &&
+         nest.in_step(kImages) / nest.in_step(kChannels) <= INT32_MAX;
 }
 
 /// How many of `count` positions, `step` apart, lie within `room` of the first.
@@ -61,7 +56,7 @@ Index fitting(Index count, Index room, Index step) {
 }  // namespace
 
 bool PixelKernel::thins(const Nest& nest, const Routines& routines) {
-  return !nest[kWidth].adaptive && nest.out_step(kWidth) <= kThinnedPixelBytes &&
+  return !nest[kWidth].adaptive && nest.out_step(kWidth) <= Thinning::kMostBytes &&
          nest.stride(kWidth) * nest.channels() <= routines.pixel_lanes / 2;
 }
 
@@ -70,7 +65,14 @@ PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,
     : TiledKernel(pooling, routines, instruction_set),
       lanes_(routines.pixel_lanes),
       small_window_(routines.small_pixels[0] == nullptr ? -1 : small_window_of(nest())),
-      thins_(thins(nest(), routines)) {
+      thins_(thins(nest(), routines)),
+      numbered_(routines.numbered_pixels != nullptr && takes_numbered(pooling, nest())),
+      prefetches_(nest().outgrows_cache() && nest().channels() >= 2 * lanes_) {
+  const auto whole = [&](int dimension) { return Window{0, most_cells(nest()[dimension]), 0}; };
+  whole_taps_ = list_taps(
+      {whole(kDepth), whole(kHeight), whole(kWidth)},
+      {nest().tap_step(kDepth), nest().tap_step(kHeight), nest().tap_step(kWidth)}, whole_offsets_);
+  if (thins_) thinning_ = {nest().out_step(kWidth), nest().stride(kWidth)};
   if (small_window_ >= 0 && nest().in_step(kHeight) <= kLongRowBytes) {
     cut_in_order(kTileBytes, kHeight, kLeastRows);
   } else {
@@ -81,14 +83,19 @@ PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,
 size_t PixelKernel::workspace_bytes() const {
   if (nest().channels() >= lanes_) return 0;
   return larger((most_cells(constants().pooling) + 3) * kStagedBytes,
-                kThinnedBytes + kThinnedPixelBytes);
+                kThinnedBytes + Thinning::kBlock);
 }
 
-void PixelKernel::run_tile(const Tile& tile) const {
+void PixelKernel::run_tile(const Tile& given) const {
   const Nest& n = nest();
-  const Box& box = tile.box;
+  const Box& box = given.box;
+  // The last pixels before the end are folded in another order, so that must not vary with threads.
+  Tile tile = given;
+  tile.slice_end = tile.operands.output + n.out_step(kChannels);
+  for (int d = kImages; d < kDimensions; ++d) tile.slice_end += (box[d].end() - 1) * n.out_step(d);
   Index origin = 0;
-  for (int d = kImages; d < kChannels; ++d) origin += n.inputs_of(d, box[d]).begin * n.in_step(d);
+  for (int d = kImages; tile.operands.indices != nullptr && d < kChannels; ++d)
+    origin += n.inputs_of(d, box[d]).begin * n.in_step(d);
   const Context context = context_at(tile.operands, origin);
   // A narrow pixel is written as a whole vector, over the pixels after it, which must come later.
   // That means row by row, unless the rows are one block or their interiors are written exactly.
@@ -131,8 +138,7 @@ bool PixelKernel::is_dense(Index pixels) const {
 void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block& rows,
                            const Run& depth, const Run& height) const {
   const Nest& n = nest();
-  const auto tap_step = [&](int dimension) { return n.dilation(dimension) * n.in_step(dimension); };
-  const Index steps[] = {tap_step(kDepth), tap_step(kHeight), tap_step(kWidth)};
+  const Index steps[] = {n.tap_step(kDepth), n.tap_step(kHeight), n.tap_step(kWidth)};
   const Part columns = tile.box[kWidth];
   // A narrow right edge runs over into the next row, so it goes before that row's other pixels.
   const bool right_first =
@@ -146,16 +152,18 @@ void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block
     block.out += x * n.out_step(kWidth);
     block.pixels = {width.outputs, n.stride(kWidth) * n.in_step(kWidth), n.out_step(kWidth)};
     block.line = n.channels();
+    block.prefetches = prefetches_;
     block.counted = constants().counts ? depth.counted * height.counted * width.counted : 0;
-    block.offsets = offsets;
-    for (Index d = 0; d < depth.window.count; ++d) {
-      for (Index h = 0; h < height.window.count; ++h) {
-        for (Index w = 0; w < width.window.count; ++w) {
-          offsets[block.taps++] = d * steps[0] + h * steps[1] + w * steps[2];
-        }
-      }
+    const Window windows[] = {depth.window, height.window, width.window};
+    block.taps = depth.window.count * height.window.count * width.window.count;
+    block.offsets = whole_offsets_;
+    if (block.taps != whole_taps_) {
+      list_taps(windows, steps, offsets);
+      block.offsets = offsets;
     }
-    if (block.line >= lanes_) {
+    if (numbered_ && block.taps > 0) {
+      run_numbered(tile, context, block, windows);
+    } else if (block.line >= lanes_) {
       run_block(tile, context, block);
     } else if (is_dense(width.outputs)) {
       run_dense(tile, context, block);
@@ -179,6 +187,23 @@ void PixelKernel::run_block(const Tile& tile, const Context& context, const Bloc
   (whole ? tile.routines.small_pixels[small_window_] : tile.routines.pixels)(context, block);
 }
 
+void PixelKernel::run_numbered(const Tile& tile, const Context& context, const Block& block,
+                               const Window (&windows)[kMaxRank]) const {
+  const Nest& n = nest();
+  const Steps steps = index_steps(constants().pooling);
+  const auto step = [&](int dimension) { return steps.axes[dimension - kDepth]; };
+  int32_t tap_steps[kMostTaps];
+  list_taps(windows,
+            {n.dilation(kDepth) * step(kDepth), n.dilation(kHeight) * step(kHeight),
+             n.dilation(kWidth) * step(kWidth)},
+            tap_steps);
+  Index first = (block.in - tile.operands.input) / n.in_step(kImages) * steps.batch;
+  for (int d = kDepth; d <= kWidth; ++d) first += windows[d - kDepth].first * step(d);
+  const Index row_step = n.first() == kWidth ? steps.batch : n.stride(kHeight) * step(kHeight);
+  tile.routines.numbered_pixels(
+      context, {block, first, row_step, n.stride(kWidth) * step(kWidth), steps.channel, tap_steps});
+}
+
 /// At stride 1, a run of pixels is one long pixel. Where a vector holds several strides, it is
 /// still quickest to pool at stride 1, with every lane in use, and keep the pixels that are wanted.
 void PixelKernel::run_dense(const Tile& tile, const Context& context, const Block& block) const {
@@ -189,27 +214,29 @@ void PixelKernel::run_dense(const Tile& tile, const Context& context, const Bloc
     std::swap(merged.rows, merged.pixels);
     return tile.routines.pixels(context, merged);
   }
-  const Index bytes = block.pixels.out_step;
-  const Index most = kThinnedBytes / (stride * bytes);
-  const Index chunks = ceil_div(block.pixels.count, most);
+  // Short rows go several at a time, and long ones in even parts.
+  const Index parts = ceil_div(block.pixels.count, kThinnedBytes / thinning_.step);
+  const Index pitch = block.pixels.count * thinning_.step;
+  const Index rows = parts == 1 ? kThinnedBytes / pitch : 1;
   Block dense = block;
-  dense.rows = dense.pixels = {};
+  dense.rows = {};
   dense.out = tile.operands.workspace;
-  for (Index row = 0; row < block.rows.count; ++row) {
-    for (Index left = chunks, done = 0; left > 0; --left) {
-      const Index count =
-          left == 1 ? block.pixels.count - done : (block.pixels.count - done) / left;
+  for (Index row = 0; row < block.rows.count; row += rows) {
+    dense.pixels = {smaller(rows, block.rows.count - row), block.rows.in_step, pitch};
+    for (Index left = parts, done = 0; left > 0; --left) {
+      const Index count = (block.pixels.count - done) / left;
       dense.in = block.in + row * block.rows.in_step + done * block.pixels.in_step;
       dense.line = ((count - 1) * stride + 1) * block.line;
       tile.routines.pixels(context, dense);
-      uint8_t* out = block.out + row * block.rows.out_step + done * bytes;
-      thin(dense.out, stride * bytes, out, bytes, count);
+      tile.routines.thin(thinning_, dense.out,
+                         block.out + row * block.rows.out_step + done * thinning_.bytes,
+                         {dense.pixels.count, pitch, block.rows.out_step}, count);
       done += count;
     }
   }
 }
 
-/// The bytes by which a block's first vector could move and stay in the input, and in this thread's
+/// The bytes by which a block's first vector could move and stay in the input, and in the tile's
 /// outputs.
 PixelKernel::Room PixelKernel::room_of(const Tile& tile, const Block& block) const {
   const Index last_tap = block.taps == 0 ? 0 : block.offsets[block.taps - 1];

@@ -26,10 +26,12 @@ class PixelKernel final : public TiledKernel {
     Index out;
   };
 
-  void run_tile(const Tile& tile) const override;
+  void run_tile(const Tile& given) const override;
   void run_rows(const Tile& tile, const Context& context, const Block& rows, const Run& depth,
                 const Run& height) const;
   void run_block(const Tile& tile, const Context& context, const Block& block) const;
+  void run_numbered(const Tile& tile, const Context& context, const Block& block,
+                    const Window (&windows)[kMaxRank]) const;
   [[nodiscard]] bool is_dense(Index pixels) const;
   void run_dense(const Tile& tile, const Context& context, const Block& block) const;
   void run_narrow(const Tile& tile, const Context& context, const Block& block) const;
@@ -39,6 +41,12 @@ class PixelKernel final : public TiledKernel {
   Index lanes_;
   int small_window_;
   bool thins_;
+  bool numbered_;
+  bool prefetches_;
+  Thinning thinning_;
+  /// The taps of the largest window.
+  Index whole_taps_;
+  Index whole_offsets_[kMostTaps];
 };
 
 }  // namespace nnpool::cpu

@@ -1,5 +1,5 @@
-// The kernel for narrow windows over one-channel planes. Each output is folded in registers,
-// straight from the input, with neighbouring outputs in the lanes.
+// The kernel for modest windows at small strides over one-channel planes. Each output is folded in
+// registers, straight from the input, with neighbouring outputs in the lanes.
 #ifndef NNPOOL_CPU_PLANE_KERNEL_H_
 #define NNPOOL_CPU_PLANE_KERNEL_H_
 
@@ -9,30 +9,38 @@ namespace nnpool::cpu {
 
 class PlaneKernel final : public TiledKernel {
  public:
-  /// Whether the layer has one channel, one of `kRowWindows`, and a few cells on the other axes.
+  /// Whether the layer has one channel, a few rows in a window, and a routine for its rows.
   static bool takes(const Nest& nest, const Routines& routines);
+  /// Whether that routine is an unrolled one.
+  static bool unrolls(const Nest& nest, const Routines& routines);
 
   PlaneKernel(const Pooling& pooling, const Routines& routines, const char* instruction_set);
 
-  [[nodiscard]] const char* name() const override { return "planes"; }
-  [[nodiscard]] size_t workspace_bytes() const override;
+  [[nodiscard]] const char* name() const override {
+    return window_ < 0 ? "planes" : "planes, unrolled";
+  }
+  [[nodiscard]] size_t workspace_bytes() const override { return blank_bytes_; }
 
  private:
-  /// Only totals count their cells, and they have lanes of f32.
-  static constexpr Index kCountLanes = kMostVectorBytes / sizeof(float);
-
+  void count_columns(Index begin, Index count, uint8_t* counts) const;
+  void find_end_rows();
+  void fill_blank(uint8_t* blank) const;
   void run_tile(const Tile& tile) const override;
-  void count_columns(Index begin, Index count, float* counts) const;
-  void describe_rows(const Run& depth, const Run& height, RowRun& rows) const;
-  [[nodiscard]] Band columns_of(Part outputs) const;
+  void run_rows(const Tile& tile, Routine<Band> routine, Band band, Index begin, Index end) const;
 
   Index lanes_;
+  Index partial_bytes_;
+  /// The place in `kRowWindows`, or -1.
   int window_;
-  /// The columns that outputs count: in the first vector, in a whole one, and from `clipped_` on.
-  float first_counts_[kCountLanes] = {};
-  float whole_counts_[kCountLanes] = {};
-  float last_counts_[3 * kCountLanes] = {};
-  Index clipped_ = 0;
+  Phases phases_;
+  /// The output rows at the start and at the end for which an unrolled routine would read outside
+  /// the input, and those at the end of a thread's share for which it would write outside that.
+  Index head_rows_ = 0;
+  Index tail_rows_ = 0;
+  Index spilling_rows_ = 0;
+  Index blank_bytes_ = 0;
+  alignas(double) uint8_t first_counts_[kMostVectorBytes] = {};
+  alignas(double) uint8_t last_counts_[3 * kMostVectorBytes] = {};
 };
 
 }  // namespace nnpool::cpu

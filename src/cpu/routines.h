@@ -6,13 +6,13 @@
 #ifndef NNPOOL_CPU_ROUTINES_H_
 #define NNPOOL_CPU_ROUTINES_H_
 
+#include "cpu/bands.h"
 #include "cpu/constants.h"
-#include "nnpool/pooling.h"
+#include "cpu/loop.h"
+#include "cpu/thinning.h"
 
 namespace nnpool::cpu {
 
-inline constexpr Index kMostVectorBytes = 64;
-inline constexpr Index kMostLanes = 64;
 /// The most taps in a `Block`: that many bytes sum in 16 bits, and floats in f32 to within 1e-5.
 inline constexpr Index kMostTaps = 128;
 
@@ -29,13 +29,6 @@ struct Context {
   Index position_offset;
 };
 
-/// Steps are in bytes, here and below.
-struct Loop {
-  Index count = 1;
-  Index in_step = 0;
-  Index out_step = 0;
-};
-
 /// `rows x pixels` lines of `line` elements, each the fold of the lines at the same `taps` offsets.
 /// A line shorter than a vector is read and written as a whole vector, pixel after pixel.
 struct Block {
@@ -50,6 +43,19 @@ struct Block {
   Index counted;
   /// For a routine that writes one line of partials: earlier partials to fold in, or null.
   const uint8_t* carried;
+  /// For an unrolled routine: whether the tensors are too large for the cache.
+  bool prefetches = false;
+};
+
+/// A `Block` of at least one tap and one vector, with how the cells that it reads are numbered.
+struct NumberedBlock {
+  Block block;
+  /// The index of the first cell, and the steps from it.
+  Index first;
+  Index row_step;
+  Index pixel_step;
+  Index channel_step;
+  const int32_t* tap_steps;
 };
 
 /// Neighbouring windows that each start before the cell at offset `cell`, and reach it or end just
@@ -77,6 +83,23 @@ struct Sweep {
   const Index* reaches;
 };
 
+/// At least `kOutputs` windows of at least as many cells, at stride 1 along one axis.
+struct Slide {
+  static constexpr Index kOutputs = 4;
+  const uint8_t* in;
+  uint8_t* out;
+  Loop rows;
+  Index line;
+  /// The steps between cells and between outputs.
+  Index in_step;
+  Index out_step;
+  /// The windows are clipped to the `cells` from `in` on. The first starts at `first_cell`.
+  Index cells;
+  Index first_cell;
+  Index window;
+  Index outputs;
+};
+
 /// `rows x pixels` windows of `cells` contiguous elements, at least a vector of them.
 struct Spans {
   const uint8_t* in;
@@ -86,12 +109,13 @@ struct Spans {
   Index cells;
 };
 
-/// Lines of partials to finish. Element `i` counts `counted * columns[i]` cells; `columns` has the
-/// partials' type, and null stands for ones.
+/// `rows x pixels` lines of partials to finish. Element `i` counts `counted * columns[i]` cells;
+/// `columns` has the partials' type, and null stands for ones.
 struct Lines {
   const uint8_t* in;
   uint8_t* out;
   Loop rows;
+  Loop pixels;
   Index line;
   Index counted;
   const uint8_t* columns;
@@ -105,67 +129,6 @@ struct Matrix {
   Index pitch;
 };
 
-/// A vector that would cross an end of the input is read from a padded copy of that end.
-struct Source {
-  /// The most bytes by which a read passes the end of a row.
-  static constexpr Index kOverrun = 4 * kMostVectorBytes;
-  const uint8_t* tensor;
-  /// Offsets in `[0, safe_end)` are read in place.
-  Index safe_end;
-  /// The copies of the bytes at offsets 0 and `safe_end`.
-  const uint8_t* head;
-  const uint8_t* tail;
-};
-
-/// A vector of outputs that starts after `last_whole` is written as far into `bytes` instead.
-struct Spill {
-  uint8_t* last_whole;
-  /// Where the first such vector belongs, or null.
-  uint8_t* first;
-  uint8_t bytes[2 * kMostVectorBytes];
-};
-
-/// The most input rows in a window over planes: each is a stream for the hardware to prefetch.
-inline constexpr Index kMostRows = 9;
-
-/// Consecutive output rows whose windows have the same input rows, a stride apart.
-struct RowRun {
-  Index outputs;
-  /// The offset of the first window's first row in its plane, and of each row from that one.
-  Index in;
-  Index offsets[kMostRows];
-  Index taps;
-  float counted;
-};
-
-inline constexpr Index kBlankBytes = 4 * kMostVectorBytes;
-
-/// The same outputs of several one-channel planes: some rows, or a part of one.
-struct Band {
-  Source source;
-  /// `kBlankBytes` of cells that add nothing to a total.
-  const uint8_t* blank;
-  Spill* spill;
-  /// The offset of the first plane, at the column `anchor`.
-  Index in;
-  uint8_t* out;
-  Loop planes;
-  const RowRun* runs;
-  Index run_count;
-  /// Whether the windows are as high as they are wide, and one deep.
-  bool square;
-  /// The steps from one output row to the next.
-  Loop rows;
-  /// The first output's `RowWindow::left`-th column, and how many columns there are from it on.
-  Index anchor;
-  Index available;
-  Index outputs;
-  /// The columns that each output counts: the first vector's, and all from `clipped` on.
-  const float* first_counts;
-  const float* last_counts;
-  Index clipped;
-};
-
 /// The square windows that have unrolled routines over interleaved channels.
 struct SmallWindow {
   int side;
@@ -173,17 +136,6 @@ struct SmallWindow {
 };
 inline constexpr SmallWindow kSmallWindows[] = {{2, 2}, {3, 2}, {3, 1}, {2, 1}};
 inline constexpr int kSmallWindowCount = sizeof kSmallWindows / sizeof kSmallWindows[0];
-
-/// The windows along a row that have routines over planes. A window is `stride` columns of its own,
-/// `left` of those before them and the rest from those after.
-struct RowWindow {
-  int width;
-  int stride;
-  int left;
-};
-inline constexpr RowWindow kRowWindows[] = {{2, 2, 0}, {3, 2, 0}, {3, 2, 1}, {4, 4, 0},
-                                            {2, 1, 0}, {3, 1, 1}, {5, 1, 2}};
-inline constexpr int kRowWindowCount = sizeof kRowWindows / sizeof kRowWindows[0];
 
 template <typename Arguments>
 using Routine = void (*)(const Context&, const Arguments&);
@@ -193,6 +145,8 @@ using Transpose = void (*)(const uint8_t* in, uint8_t* out, Matrix matrix);
 struct AxisRoutines {
   Routine<Block> direct;
   Routine<Sweep> sweep;
+  /// Null for what is less common in networks.
+  Routine<Slide> slide;
   /// Null with indices.
   Routine<Spans> spans;
 };
@@ -210,12 +164,21 @@ struct Routines {
   Transpose to_lanes;
   Transpose from_lanes;
   Routine<Lines> finish;
+  /// A last pass that also finishes; null for what is less common in networks.
+  Routine<Block> finish_pass;
 
   // From cells to outputs in one step; each is null where it does not pay.
   Index pixel_lanes;
   Routine<Block> pixels;
+  Thin thin;
   Routine<Block> small_pixels[kSmallWindowCount];
-  Routine<Band> planes[kRowWindowCount];
+  /// For a maximum with indices that propagates NaN.
+  Routine<NumberedBlock> numbered_pixels;
+  /// By stride, less one.
+  Routine<Band> strips[kMostStripStride];
+  /// For windows that are as high as they are wide, and for those of one row.
+  Routine<Band> square_planes[kRowWindowCount];
+  Routine<Band> flat_planes[kRowWindowCount];
 
   /// If set, these routines are right only where they meet no NaN, and raise the processor's
   /// invalid-operation flag when they do; `careful` then computes the tile again.

@@ -39,10 +39,11 @@ void SeparableKernel::choose_methods(const Routines& routines) {
   const Nest& n = nest();
   for (int d = kWidth; d >= n.first(); --d) {
     methods_[d] = sweeps(n, d) ? Method::sweep : Method::direct;
+    if (routines.from_cells.slide != nullptr && slides(n, d)) methods_[d] = Method::slide;
     const Index line = n.in_step(d) / n.in_step(kChannels);
     // A small plane's short rows fill vectors badly. Turned whole, many planes fill them all.
-    const bool small = n.channels() < lanes_ && line < kShortRowVectors * lanes_ &&
-                       n[kImages].size >= lanes_ &&
+    const bool small = n.channels() < lanes_ && overlap(d) > 0 &&
+                       line < kShortRowVectors * lanes_ && n[kImages].size >= lanes_ &&
                        line * n[d].size <= kFarBytes / 2 / partial_bytes_ / lanes_;
     if (line < lanes_ || small) turn_ = d;
   }
@@ -65,13 +66,18 @@ void SeparableKernel::choose_methods(const Routines& routines) {
     }
     if (methods_[kWidth] != Method::direct) turn_ = kChannels;
   }
+  constexpr Index kMostFinishedTaps = 16;
+  finishes_pass_ = routines.finish_pass != nullptr && turn_ == kChannels && channels >= lanes_ &&
+                   methods_[kWidth] == Method::direct && most_cells(n[kWidth]) <= kMostFinishedTaps;
   segments_ = turn_ == n.first() && n[kImages].size < lanes_ &&
               n.interior(turn_).count >= 4 * lanes_ * n[kImages].size;
 }
 
 /// A sweep is quickest with several vectors at once, and a turned row has no others to offer.
 Index SeparableKernel::least_turned_vectors() const {
-  return turn_ == kWidth && methods_[kWidth] == Method::sweep ? 4 : 1;
+  return turn_ == kWidth && methods_[kWidth] == Method::sweep ? 4
+         : methods_[kWidth] == Method::slide                  ? 2
+                                                              : 1;
 }
 
 /// Outer dimensions are cut first, since that keeps the reads long and costs no overlap inside.
@@ -104,6 +110,10 @@ void SeparableKernel::choose_tiles() {
 void SeparableKernel::cut_outer(int dimension) {
   const Index swept = methods_[dimension] == Method::sweep ? 2 * overlap(dimension) + 2 : 1;
   const Index for_rows = least_for_rows(dimension);
+  if (methods_[dimension] == Method::slide) {
+    return shrink(dimension, kNearBytes, larger(2 * Slide::kOutputs, for_rows),
+                  for_rows >= lanes_ ? larger(lanes_, Slide::kOutputs) : Slide::kOutputs);
+  }
   // Whole vectors of rows leave no lane idle once they are turned.
   shrink(dimension, kNearBytes, larger(swept, for_rows), for_rows >= lanes_ ? lanes_ : 1);
 }

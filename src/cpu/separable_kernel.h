@@ -63,6 +63,8 @@ class SeparableKernel final : public TiledKernel {
   Index least_inputs_[kDimensions] = {1, 1, 1, 1, 1};
   /// Whether there are too few images to turn, so that segments of one stand in for them.
   bool segments_ = false;
+  /// Whether the pass over the width writes the outputs.
+  bool finishes_pass_ = false;
   /// How many rows are turned at once.
   Index turned_rows_ = 0;
   Places places_ = {};

@@ -45,6 +45,8 @@ class SeparableKernel::Job {
         pass.rows.out_step = nest_.out_step(kHeight);
         pass.out_step = nest_.out_step(kWidth);
         return fold(pass);
+      } else if (d == kWidth && kernel_.finishes_pass_) {
+        return finish_pass(partials);
       } else {
         fold_partials(d, partials, spare, product(kImages, d), 1);
         std::swap(partials, spare);
@@ -145,6 +147,46 @@ class SeparableKernel::Job {
   void fold_partials(int dimension, const uint8_t* in, uint8_t* out, Index rows, Index width) {
     fold(between_buffers(dimension, in, out, rows, width));
     counts_[dimension] = box_[dimension].count;
+  }
+
+  /// Folds the width from a buffer straight to outputs, in blocks whose windows count alike.
+  void finish_pass(const uint8_t* partials) const {
+    const Index pixel = counts_[kChannels] * routines_.partial_bytes;
+    const Index row = counts_[kWidth] * pixel;
+    Index offsets[kMostTaps];
+    for (Index tap = 0; tap < most_cells(nest_[kWidth]); ++tap) {
+      offsets[tap] = tap * nest_.dilation(kWidth) * pixel;
+    }
+    Block block = {};
+    block.line = counts_[kChannels];
+    block.offsets = offsets;
+    const auto fold_rows = [&](uint8_t* out, Index rows, Index counted) {
+      for (Index x = box_[kWidth].begin; x < box_[kWidth].end();) {
+        const Run run = nest_.run_at(kWidth, x, box_[kWidth].end());
+        block.in = partials + (run.window.first - inputs_[kWidth].begin) * pixel;
+        block.out = out + (x - box_[kWidth].begin) * nest_.out_step(kWidth);
+        block.rows = {rows, row, nest_.out_step(kHeight)};
+        block.pixels = {run.outputs, nest_.stride(kWidth) * pixel, nest_.out_step(kWidth)};
+        if (run.outputs == 1) std::swap(block.rows, block.pixels);
+        block.taps = run.window.count;
+        block.counted = counted * run.counted;
+        routines_.finish_pass(context_, block);
+        x += run.outputs;
+      }
+      partials += rows * row;
+    };
+    for (Index image = 0; image < images_.count; ++image) {
+      for (Index z = 0; z < box_[kDepth].count; ++z) {
+        const Run depth = nest_.run_at(kDepth, box_[kDepth].begin + z, box_[kDepth].end());
+        for (Index y = 0; y < box_[kHeight].count;) {
+          const Run height = nest_.run_at(kHeight, box_[kHeight].begin + y, box_[kHeight].end());
+          fold_rows(out_ + image * images_.out_step + z * nest_.out_step(kDepth) +
+                        y * nest_.out_step(kHeight),
+                    height.outputs, depth.counted * height.counted);
+          y += height.outputs;
+        }
+      }
+    }
   }
 
   /// Makes partials of the input's rows, for a tile that is turned before any pass.

@@ -67,6 +67,31 @@ TEST_P(Shortcuts, DivideEverySumOfBytesExactly) {
   }
 }
 
+/// The windows are the prefixes of a row, so neighbouring lanes divide by each count up to 128.
+TEST_P(Shortcuts, DivideSumsOfBytesByACountForEachLane) {
+  constexpr Index kCells = 128;
+  Random random(4);
+  for (const Type type : {Type::u8, Type::s8}) {
+    Pooling pooling = one_window(type, Reduction::average, kCells, 3000);
+    pooling.layout = Layout::channels_first;
+    pooling.axes[0].pad_before = kCells - 1;
+    pooling.axes[0].output_size = kCells;
+    const Range<int32_t> range = integer_range(type);
+    std::vector<double> values;
+    for (Index row = 0; row < pooling.channels; ++row) {
+      const int64_t low = random.pick<int64_t>({range.low, range.low + 126, range.high - 3});
+      for (Index i = 0; i < kCells; ++i) {
+        values.push_back(static_cast<double>(low + random.between(0, 3)));
+      }
+    }
+    for (const Rounding rounding : {Rounding::half_away, Rounding::truncate}) {
+      pooling.rounding = rounding;
+      pooling.input.zero_point = pooling.output.zero_point = random.pick({range.low, range.high});
+      ASSERT_TRUE(keeps_promise(plan(pooling), encode(type, values), random));
+    }
+  }
+}
+
 TEST_P(Shortcuts, RoundExactlyOnBothSidesOfTheSwitchToDoubles) {
   for (const Index cells : {127, 254, 255, 256, 257, 511, 1023, 4097}) {
     check_averages(GetParam(), Type::s16, cells, 8);

@@ -1,5 +1,6 @@
 // Every instruction set against the recorded vectors, and against the reference on random layers.
 // `--gtest_random_seed=N` draws other layers, and NNPOOL_TEST_LAYERS sets how many.
+#include <cmath>
 #include <cstdlib>
 #include <set>
 #include <utility>
@@ -57,12 +58,27 @@ Pooling network_layer(Random& random, Index most_elements) {
     Options options;
     options.reduction = random.pick({Reduction::max, Reduction::average});
     options.like = random.pick({Runtime::none, Runtime::tflite, Runtime::torch});
-    const auto [window, stride] = random.pick<std::pair<Index, Index>>(
-        {{2, 2}, {3, 2}, {3, 1}, {2, 1}, {4, 4}, {5, 1}, {5, 3}, {9, 1}, {12, 12}, {40, 40}});
+    const auto [window, stride] = random.pick<std::pair<Index, Index>>({{2, 2},
+                                                                        {3, 2},
+                                                                        {3, 1},
+                                                                        {2, 1},
+                                                                        {4, 4},
+                                                                        {5, 1},
+                                                                        {5, 3},
+                                                                        {9, 1},
+                                                                        {12, 12},
+                                                                        {40, 40},
+                                                                        {3, 3},
+                                                                        {5, 2},
+                                                                        {7, 2},
+                                                                        {9, 4}});
     options.kernel = {random.one_in(6) ? 1 : window, window};
     options.stride = stride;
     options.padding = random.pick<Padding>({0, window / 2, Padding::same_upper});
     options.ceil_mode = random.one_in(3);
+    if (options.like == Runtime::none && random.one_in(4)) options.dilation = 2;
+    options.return_indices =
+        options.reduction == Reduction::max && options.like != Runtime::tflite && random.one_in(4);
     const Type type =
         random.pick({Type::f32, Type::f32, Type::f16, Type::bf16, Type::u8, Type::s8, Type::s16});
     if (!is_float(type)) options.zero_point = random.pick({0, 100});
@@ -88,9 +104,37 @@ TEST_P(Layers, ThoseOfNetworksMatchTheReferenceOnEveryKernel) {
     kernels.insert(layer.kernel());
     ASSERT_TRUE(keeps_promise(layer, random_input(random, layer.pooling()), random));
   }
-  for (const char* kernel : {"pixels", "pixels, unrolled", "planes", "separable",
-                             "separable, turned", "separable, spans"}) {
+  for (const char* kernel : {"pixels", "pixels, unrolled", "planes", "planes, unrolled",
+                             "separable", "separable, turned", "separable, spans"}) {
     EXPECT_EQ(kernels.count(kernel), 1U) << kernel;
+  }
+}
+
+/// Rows near the end of a slice go through another routine than the rest. Sums round, and zeros of
+/// both signs tie, so the order of the cells shows in the bits.
+TEST_P(Layers, HaveTheSameBitsHoweverTheyAreSliced) {
+  Random random(GTEST_FLAG_GET(random_seed));
+  for (int compared = 0; compared < 400;) {
+    const Plan layer = plan(network_layer(random, 100000));
+    const Pooling& pooling = layer.pooling();
+    if (!is_float(pooling.type) || indices_bytes(pooling) != 0 || layer.input_count() < 40000)
+      continue;
+    ++compared;
+    std::vector<double> values(layer.input_count());
+    const Index negative = random.pick({2, 50});
+    const bool zeros = random.one_in(2);
+    for (double& value : values) {
+      value = std::copysign(zeros ? 0 : random.unit(), random.one_in(negative) ? 1 : -1);
+    }
+    const Bytes input = encode(pooling.type, values);
+    Bytes whole(output_bytes(pooling));
+    Bytes sliced = whole;
+    Bytes workspace(layer.workspace_bytes());
+    ASSERT_TRUE(layer.run(input, whole, workspace, {}).ok());
+    for (int slice = 0; slice < 8; ++slice) {
+      ASSERT_TRUE(layer.run(input, sliced, workspace, {slice, 8}).ok());
+    }
+    ASSERT_TRUE(whole == sliced) << describe(pooling);
   }
 }
 

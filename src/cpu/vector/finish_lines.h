@@ -21,26 +21,38 @@ void finish_lines(const Context& context, const Lines& given) {
       return finish.prepare(hn::Mul(columns, splat<Lane>(lines.counted)));
     }
   };
-  const auto visit = [&](Index row, Index at, const auto& scale) NNPOOL_INLINE_LAMBDA {
-    finish.store(partial.load(lines.in + row * lines.rows.in_step + at * sizeof(Lane)), scale,
-                 lines.out + row * lines.rows.out_step + at * Finish::kOutputBytes);
-  };
+  const auto visit = [&](const uint8_t* in, uint8_t* out, const auto& scale)
+                         NNPOOL_INLINE_LAMBDA { finish.store(partial.load(in), scale, out); };
+  const Loop pixels = lines.pixels;
   if (std::is_base_of_v<Unscaled, Finish> || lines.columns == nullptr) {
     const auto scale = finish.prepare(lines.counted);
     for (Index row = 0; row < lines.rows.count; ++row) {
-      for_each_step<Partial::kLanes>(0, lines.line,
-                                     [&](Index at) NNPOOL_INLINE_LAMBDA { visit(row, at, scale); });
+      const uint8_t* in = lines.in + row * lines.rows.in_step;
+      uint8_t* out = lines.out + row * lines.rows.out_step;
+      for (Index left = pixels.count; left > 0; --left) {
+        for_each_step<Partial::kLanes>(0, lines.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+          visit(in + at * sizeof(Lane), out + at * Finish::kOutputBytes, scale);
+        });
+        in += pixels.in_step;
+        out += pixels.out_step;
+      }
     }
     return;
   }
-  // A few rows at a time share each vector's scale.
-  constexpr Index kRows = 8;
-  for (Index first = 0; first < lines.rows.count; first += kRows) {
-    const Index end = smaller(first + kRows, lines.rows.count);
-    for_each_step<Partial::kLanes>(0, lines.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
-      const auto scale = scale_at(at);
-      for (Index row = first; row < end; ++row) visit(row, at, scale);
-    });
+  // Several lines at a time share each vector's scale.
+  constexpr Index kTogether = 16;
+  for (Index row = 0; row < lines.rows.count; ++row) {
+    for (Index first = 0; first < pixels.count; first += kTogether) {
+      const Index count = smaller(kTogether, pixels.count - first);
+      for_each_step<Partial::kLanes>(0, lines.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+        const auto scale = scale_at(at);
+        const uint8_t* in = lines.in + row * lines.rows.in_step + first * pixels.in_step;
+        uint8_t* out = lines.out + row * lines.rows.out_step + first * pixels.out_step;
+        for (Index left = count; left > 0; --left, in += pixels.in_step, out += pixels.out_step) {
+          visit(in + at * sizeof(Lane), out + at * Finish::kOutputBytes, scale);
+        }
+      });
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #include "cpu/vector/float_totals.h"
 
+#include "cpu/vector/bf16_totals.h"
 #include "cpu/vector/families.h"
 #include "cpu/vector/tables.h"
 
@@ -14,6 +15,9 @@ constexpr Routines table() {
   using Partial = Partials<Adding<Real>>;
   if constexpr (!std::is_same_v<Real, RealFor<T>> || kTerm == Term::power) {
     return general<Fold, Partial, Finish<T, Real>>();
+  } else if constexpr (std::is_same_v<Finish<T, Real>, MeanFinish<BFloat16, float>>) {
+    return with_small_pixels<Bf16PairFold, Bf16PairFinish>(
+        with_planes<Fold, Finish<T, Real>>(separable<Fold, Partial, Finish<T, Real>>()));
   } else if constexpr (std::is_same_v<Finish<T, Real>, MeanFinish<T, float>>) {
     return unrolled<Fold, Partial, Finish<T, Real>>();
   } else {

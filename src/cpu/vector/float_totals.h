@@ -55,6 +55,7 @@ class MeanFinish {
   }
 
  protected:
+  [[nodiscard]] HWY_INLINE Vector<Real> clamped(Vector<Real> mean) const { return clamp_(mean); }
   HWY_INLINE void store_mean(Vector<Real> mean, uint8_t* to) const {
     store_real<T>(clamp_(mean), Tag<Real>(), to);
   }

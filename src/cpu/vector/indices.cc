@@ -1,6 +1,7 @@
 #include "cpu/vector/indices.h"
 
 #include "cpu/vector/families.h"
+#include "cpu/vector/numbered.h"
 #include "cpu/vector/tables.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -8,7 +9,14 @@ namespace nnpool::cpu::NNPOOL_TARGET {
 namespace {
 
 template <typename T>
-constexpr Routines kIndexed = fused<WinnerFold<T>, WinnerPartials<RealFor<T>>, WinnerFinish<T>>();
+constexpr Routines table() {
+  Routines routines = fused<WinnerFold<T>, WinnerPartials<RealFor<T>>, WinnerFinish<T>>();
+  if constexpr (sizeof(T) < 8) routines.numbered_pixels = fold_numbered<T>;
+  return routines;
+}
+
+template <typename T>
+constexpr Routines kIndexed = table<T>();
 
 }  // namespace
 

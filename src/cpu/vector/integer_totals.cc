@@ -1,7 +1,7 @@
 #include "cpu/vector/integer_totals.h"
 
 #include "core/geometry.h"
-#include "cpu/vector/byte_totals.h"
+#include "cpu/vector/byte_averages.h"
 #include "cpu/vector/families.h"
 #include "cpu/vector/tables.h"
 
@@ -9,41 +9,58 @@ HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
 namespace {
 
-template <typename T, typename Real, class Finish, bool kSquares = false>
-constexpr Routines kGeneral =
-    general<CenteredFold<T, Adding<Real>, kSquares>, Partials<Adding<Real>>, Finish>();
-
 template <typename T, Reduction kReduction>
 constexpr Routines kExtreme =
     general<CenteredFold<T, Picking<double, kReduction>>, Partials<Picking<double, kReduction>>,
             RequantizedExtremeFinish<T>>();
 
-template <typename T>
-using NarrowFold = CenteredFold<T, Adding<float>>;
-
-template <typename T>
+template <typename T, class Fold>
 void add_bytes(const Context& context, const Block& block) {
-  if (block.line >= ByteFold<T>::kLanes)
-    return fold_direct<ByteFold<T>, ByteWidening<T>>(context, block);
-  fold_direct<NarrowFold<T>, Partials<Adding<float>>>(context, block);
+  using Lane = typename Fold::Lane;
+  if (block.line >= ByteFold<T>::kLanes) {
+    return fold_direct<ByteFold<T>, ByteWidening<T, Lane>>(context, block);
+  }
+  fold_direct<Fold, Partials<Adding<Lane>>>(context, block);
 }
 
-/// Bytes are added in 16-bit lanes in the first pass, which reads the most.
-template <typename T>
+/// Bytes are added in pairs in the first pass, which reads the most.
+template <typename T, class Fold>
 constexpr Routines adding_bytes(Routines routines) {
-  if constexpr (sizeof(T) == 1) routines.from_cells.direct = add_bytes<T>;
+  if constexpr (sizeof(T) == 1) routines.from_cells.direct = add_bytes<T, Fold>;
   return routines;
 }
 
+template <typename T, typename Real>
+using Totals = CenteredFold<T, Adding<Real>>;
+
+template <typename T, class Finish>
+constexpr Routines kNarrow =
+    adding_bytes<T, Totals<T, float>>(fused<Totals<T, float>, Partials<Adding<float>>, Finish>());
+
+template <typename T, class Finish>
+constexpr Routines kWide = adding_bytes<T, Totals<T, double>>(
+    general<Totals<T, double>, Partials<Adding<double>>, Finish>());
+
+template <typename T>
+constexpr Routines kRoot =
+    general<CenteredFold<T, Adding<double>, true>, Partials<Adding<double>>, RootFinish<T>>();
+
 template <typename T>
 constexpr Routines kAverage =
-    adding_bytes<T>(unrolled<NarrowFold<T>, Partials<Adding<float>>, AverageFinish<T, float>>());
+    with_strips<Totals<T, float>, AverageFinish<T, float>>(kNarrow<T, AverageFinish<T, float>>);
 
 template <typename T>
-constexpr Routines kSum =
-    adding_bytes<T>(fused<NarrowFold<T>, Partials<Adding<float>>, SumFinish<float>>());
+constexpr Routines byte_average() {
+  Routines routines = separable<WordFold<T>, Partials<Adding<int16_t>>, WordAverageFinish<T>>();
+  routines = adding_bytes<T, WordFold<T>>(routines);
+  routines = with_planes<WordFold<T>, WordAverageFinish<T>>(routines);
+  return with_small_pixels<ByteFold<T>, ByteAverageFinish<T>>(routines);
+}
 
-/// Whether `ByteAverageFinish` has the layer's rules.
+template <typename T>
+constexpr Routines kByteAverage = byte_average<T>();
+
+/// Whether `kByteAverage` has the layer's rules.
 bool is_plain_average(const Pooling& pooling) {
   return (pooling.rounding == Rounding::half_away || pooling.rounding == Rounding::truncate) &&
          pooling.divisor != Divisor::fixed && pooling.output_shift == 0 && !requantizes(pooling) &&
@@ -52,11 +69,9 @@ bool is_plain_average(const Pooling& pooling) {
 
 template <typename T>
 const Routines& for_average(const Pooling& pooling, bool wide) {
-  if (wide) return kGeneral<T, double, AverageFinish<T, double>>;
+  if (wide) return kWide<T, AverageFinish<T, double>>;
   if constexpr (sizeof(T) == 1) {
-    static constexpr Routines kBytes =
-        with_small_pixels<ByteFold<T>, ByteAverageFinish<T>>(kAverage<T>, SmallWindows());
-    if (is_plain_average(pooling)) return kBytes;
+    if (is_plain_average(pooling)) return kByteAverage<T>;
   }
   return kAverage<T>;
 }
@@ -67,8 +82,8 @@ const Routines& for_type(const Pooling& pooling, bool wide) {
     case Reduction::max: return kExtreme<T, Reduction::max>;
     case Reduction::min: return kExtreme<T, Reduction::min>;
     case Reduction::average: return for_average<T>(pooling, wide);
-    case Reduction::sum: return wide ? kGeneral<T, double, SumFinish<double>> : kSum<T>;
-    default: return kGeneral<T, double, RootFinish<T>, true>;
+    case Reduction::sum: return wide ? kWide<T, SumFinish<double>> : kNarrow<T, SumFinish<float>>;
+    default: return kRoot<T>;
   }
 }
 

@@ -85,18 +85,36 @@ HWY_INLINE V clamp_or_nan(V v, V low, V high) {
   return min_or_nan(high, max_or_nan(low, v));
 }
 
+/// `magnitude`, negated where `sign` is negative. It must be zero where `sign` is.
+template <typename T>
+HWY_INLINE Vector<T> with_sign_of(Vector<T> magnitude, Vector<T> sign) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (sizeof(T) == 2) return {_mm256_sign_epi16(magnitude.raw, sign.raw)};
+  if constexpr (sizeof(T) == 4) return {_mm256_sign_epi32(magnitude.raw, sign.raw)};
+#elif HWY_TARGET == HWY_SSE4
+  if constexpr (sizeof(T) == 2) return {_mm_sign_epi16(magnitude.raw, sign.raw)};
+  if constexpr (sizeof(T) == 4) return {_mm_sign_epi32(magnitude.raw, sign.raw)};
+#endif
+  return hn::IfThenElse(hn::Lt(sign, hn::Zero(Tag<T>())), hn::Neg(magnitude), magnitude);
+}
+
 /// A sign and a magnitude, as two's complement.
 template <typename T>
 HWY_INLINE Vector<T> twos_complement(Vector<T> bits) {
-  const Vector<T> magnitude = hn::And(bits, splat<T>(std::numeric_limits<T>::max()));
-#if HWY_TARGET == HWY_AVX2
-  if constexpr (sizeof(T) == 2) return {_mm256_sign_epi16(magnitude.raw, bits.raw)};
-  if constexpr (sizeof(T) == 4) return {_mm256_sign_epi32(magnitude.raw, bits.raw)};
+  return with_sign_of<T>(hn::And(bits, splat<T>(std::numeric_limits<T>::max())), bits);
+}
+
+/// Rounds toward zero. The values must fit, which spares x86 Highway's saturation.
+HWY_INLINE Vector<int32_t> truncated(Vector<float> v) {
+#if HWY_TARGET == HWY_AVX3
+  return {_mm512_cvttps_epi32(v.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return {_mm256_cvttps_epi32(v.raw)};
 #elif HWY_TARGET == HWY_SSE4
-  if constexpr (sizeof(T) == 2) return {_mm_sign_epi16(magnitude.raw, bits.raw)};
-  if constexpr (sizeof(T) == 4) return {_mm_sign_epi32(magnitude.raw, bits.raw)};
+  return {_mm_cvttps_epi32(v.raw)};
+#else
+  return hn::ConvertTo(Tag<int32_t>(), v);
 #endif
-  return hn::IfThenElse(hn::Lt(bits, hn::Zero(Tag<T>())), hn::Neg(magnitude), magnitude);
 }
 
 // The even or odd lanes of `low` and then of `high`, in an order that `reorder` both makes and
@@ -134,6 +152,14 @@ HWY_INLINE V reorder(V v) {
   const Vector<double> quarters = {_mm256_permute4x64_pd(hn::BitCast(Tag<double>(), v).raw, 0xD8)};
   return hn::BitCast(hn::DFromV<V>(), quarters);
 }
+
+/// Takes the place of `alternate_lanes` in the last step of a tree of them that folds a vector's
+/// lanes to one, so that no step needs `reorder`.
+template <bool kOdd, class V>
+HWY_INLINE V alternate_last(V low, V high) {
+  const hn::DFromV<V> d;
+  return kOdd ? hn::ConcatUpperUpper(d, high, low) : hn::ConcatLowerLower(d, high, low);
+}
 #else
 template <bool kOdd, class V>
 HWY_INLINE V alternate_lanes(V low, V high) {
@@ -144,6 +170,11 @@ HWY_INLINE V alternate_lanes(V low, V high) {
 template <class V>
 HWY_INLINE V reorder(V v) {
   return v;
+}
+
+template <bool kOdd, class V>
+HWY_INLINE V alternate_last(V low, V high) {
+  return alternate_lanes<kOdd>(low, high);
 }
 #endif
 
@@ -170,6 +201,25 @@ HWY_INLINE V lanes_from(V low, V high) {
   return hn::CombineShiftRightBytes<kBytes % 16>(hn::DFromV<V>(),
                                                  blocks_from<kBytes / 16 + 1>(low, high),
                                                  blocks_from<kBytes / 16>(low, high));
+}
+
+/// Calls `act` with each index below `kCount`, as a constant. It also serves as the whole body of a
+/// loop, where GCC would apply `NNPOOL_UNROLL` to that loop instead.
+template <int kCount, class Act>
+HWY_INLINE void for_each_index(const Act& act) {
+  if constexpr (kCount > 1) for_each_index<kCount - 1>(act);
+  act(std::integral_constant<int, kCount - 1>());
+}
+
+/// Asks for `kBytes` from `ahead` bytes past `from`, which need not be in a tensor.
+template <Index kBytes>
+HWY_INLINE void prefetch(const uint8_t* from, Index ahead) {
+  constexpr Index kLine = 64;
+  for_each_index<(kBytes + kLine - 1) / kLine>([&](int i) NNPOOL_INLINE_LAMBDA {
+    const uintptr_t address = reinterpret_cast<uintptr_t>(from) + ahead + i * kLine;
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  });
 }
 
 /// Hides where a pointer came from. The compiler then addresses a grid of cells as row pointers

@@ -24,9 +24,9 @@ struct Ways {
 template <Index kStep, class Visit>
 HWY_INLINE void for_each_step(Index begin, Index end, const Visit& visit) {
   const Index last = larger<Index>(end - kStep, 0);
-  for (Index at = smaller(begin, last);; at = smaller(at + kStep, last)) {
-    visit(at);
-    if (at == last) return;
+  for (Index at = begin;; at += kStep) {
+    visit(smaller(at, last));
+    if (at >= last) return;
   }
 }
 
@@ -40,19 +40,19 @@ HWY_INLINE void for_each_vector(const uint8_t* in, uint8_t* out, Index begin, In
   });
 }
 
-/// Covers `lines` with calls of `visit(count, ways)`, where `count` is the constant `kWays` or 1:
+/// Covers `lines` with calls of `visit(count, ways)`, where `count` is the constant `kCount` or 1:
 /// along each line if it is long enough, else across the lines.
-template <class Fold, class Finish, class Visit>
+template <class Fold, class Finish, int kCount = kWays, class Visit>
 HWY_INLINE void for_each_ways(const uint8_t* in, uint8_t* out, Loop lines, Index line,
                               const Visit& visit) {
   constexpr Index kLanes = Fold::kLanes;
-  constexpr std::integral_constant<int, kWays> kMany;
-  const Index along = line / (kWays * kLanes) * (kWays * kLanes);
+  constexpr std::integral_constant<int, kCount> kMany;
+  const Index along = line / (kCount * kLanes) * (kCount * kLanes);
   while (lines.count > 0) {
-    const bool across = along < line && lines.count >= kWays;
-    const Index taken = across ? kWays : 1;
+    const bool across = along < line && lines.count >= kCount;
+    const Index taken = across ? kCount : 1;
     for (Index i = 0; i < taken; ++i) {
-      for (Index at = 0; at < along; at += kWays * kLanes) {
+      for (Index at = 0; at < along; at += kCount * kLanes) {
         visit(kMany, Ways{in + i * lines.in_step + at * Fold::kCellBytes,
                           out + i * lines.out_step + at * Finish::kOutputBytes,
                           kLanes * Fold::kCellBytes, kLanes * Finish::kOutputBytes});

@@ -44,6 +44,25 @@ HWY_INLINE void fold_patch(const Fold& fold, const Finish& finish, const Scale& 
   }
 }
 
+/// The hardware does not follow several pixels in one page. So while a patch is at the channel
+/// `at`, that share of a later patch's new rows is asked for, in the order of memory.
+template <class Fold, class Finish, int kWindow, int kRows, int kPixels>
+HWY_INLINE void prefetch_patch(Loop rows, Loop pixels, const uint8_t* in, const uint8_t* out,
+                               Index at) {
+  constexpr SmallWindow kSize = kSmallWindows[kWindow];
+  constexpr Index kColumns = kPixels * kSize.stride;
+  const Index in_ahead = (kSize.side - kSize.stride) * rows.in_step +
+                         (kColumns + kSize.side) * pixels.in_step +
+                         kColumns * at * Fold::kCellBytes;
+  const Index out_ahead = kPixels * (2 * pixels.out_step + at * Finish::kOutputBytes);
+  for_each_index<kRows * kSize.stride>([&](int y) NNPOOL_INLINE_LAMBDA {
+    prefetch<kColumns * Fold::kLanes * Fold::kCellBytes>(in, in_ahead + y * rows.in_step);
+  });
+  for_each_index<kRows>([&](int y) NNPOOL_INLINE_LAMBDA {
+    prefetch<kPixels * Fold::kLanes * Finish::kOutputBytes>(out, out_ahead + y * rows.out_step);
+  });
+}
+
 /// `fold_direct` for whole, undilated `kSmallWindows[kWindow]`.
 template <class Fold, class Finish, int kWindow>
 void fold_small(const Context& context, const Block& given) {
@@ -68,6 +87,10 @@ void fold_small(const Context& context, const Block& given) {
     uint8_t* const last_out = out + (block.pixels.count - kPixels) * pixels.out_step;
     for (;;) {
       for_each_step<Fold::kLanes>(0, block.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+        if (kSize.side == 3 && HWY_UNLIKELY(block.prefetches)) {
+          prefetch_patch<Fold, Finish, kWindow, decltype(count)::value, kPixels>(rows, pixels, in,
+                                                                                 out, at);
+        }
         fold_patch<kWindow, decltype(count)::value, kPixels>(fold, finish, scale, rows, pixels,
                                                              in + at * Fold::kCellBytes,
                                                              out + at * Finish::kOutputBytes);

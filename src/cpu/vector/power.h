@@ -36,7 +36,8 @@ class Power {
   /// Beside this, a whole number is the low bits of the mantissa.
   static constexpr double kMagic = 0x1.8p52;
 
-  [[nodiscard]] HWY_INLINE V fractional(V base) const {
+  /// Out of line, as its copies would be a tenth of the library.
+  [[nodiscard]] HWY_NOINLINE V fractional(V base) const {
     const V zero = splat<double>(0);
     const V magnitude = hn::Abs(base);
     const V power = exp2(hn::Mul(log2(magnitude), splat<double>(exponent_)));
@@ -45,8 +46,8 @@ class Power {
     return hn::IfThenElse(own, magnitude, hn::IfThenElse(hn::Gt(base, zero), power, nan));
   }
 
-  /// With `x = m * 2^e` and `m` within a factor of sqrt(2) of 1, `ln m = 2 atanh((m - 1) / (m +
-  /// 1))`.
+  /// With `x = m * 2^e` and `m` within a factor of sqrt(2) of 1,
+  /// `ln m = 2 atanh((m - 1) / (m + 1))`.
   static HWY_INLINE V log2(V x) {
     const Tag<uint64_t> bits;
     const V one = splat<double>(1);

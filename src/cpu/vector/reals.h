@@ -40,7 +40,7 @@ HWY_INLINE auto to_int32(D /*d*/, hn::Vec<D> v) {
   if constexpr (sizeof(hn::TFromD<D>) == 8) {
     return hn::DemoteTo(hn::Rebind<int32_t, D>(), v);
   } else {
-    return hn::ConvertTo(hn::Rebind<int32_t, D>(), v);
+    return truncated(v);
   }
 }
 

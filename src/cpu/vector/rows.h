@@ -1,6 +1,5 @@
-// One output row of a one-channel plane, with the lanes along it. Each column is read once, and a
-// window's neighbouring columns come from shifting lanes: unaligned loads for them would cost twice
-// as much. A "group" is the `stride` vectors of columns that a vector of outputs has for its own.
+// What the traversals of planes share. The lanes lie along an output row, and a "group" is the
+// `stride` vectors of columns from which one vector of outputs is made.
 #ifndef NNPOOL_CPU_VECTOR_ROWS_H_
 #define NNPOOL_CPU_VECTOR_ROWS_H_
 
@@ -10,104 +9,69 @@
 HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
 
-template <class Fold, int kWindow>
-struct Row {
-  using Lane = typename Fold::Lane;
-  using Value = typename Fold::Value;
-  static constexpr int kWidth = kRowWindows[kWindow].width;
-  static constexpr int kStride = kRowWindows[kWindow].stride;
-  static constexpr int kLeft = kRowWindows[kWindow].left;
-  static constexpr int kRight = kWidth - kStride - kLeft;
-  static constexpr Index kLanes = Fold::kLanes;
-  static constexpr Index kVectorBytes = kLanes * Fold::kCellBytes;
-  static constexpr Index kGroupColumns = kStride * kLanes;
-  static constexpr Index kGroupBytes = kStride * kVectorBytes;
-
-  /// For each output of a group: the fold of its own columns, and the one that its neighbours use.
-  struct Columns {
-    Value own;
-    Value shared;
-  };
-
-  /// The lanes of a group that are inside the row.
-  struct Inside {
-    Mask<Lane> masks[kStride];
-  };
-
-  static HWY_INLINE Inside first_columns(Index count) {
-    Inside inside;
-    NNPOOL_UNROLL
-    for (int i = 0; i < kStride; ++i) {
-      inside.masks[i] =
-          hn::FirstN(Tag<Lane>(), clamped(count - i * kLanes, Range<Index>{0, kLanes}));
-    }
-    return inside;
-  }
-
-  static HWY_INLINE void keep(const Inside& inside, Value (&group)[kStride]) {
-    NNPOOL_UNROLL
-    for (int i = 0; i < kStride; ++i) group[i] = Fold::keep(inside.masks[i], group[i]);
-  }
-
-  /// Folds vectors of columns down a window of `taps` rows. `load(tap, bytes)` reads one.
-  template <int kCount, class Taps, class Load>
-  static HWY_INLINE void down(Taps taps, const Load& load, Value (&totals)[kCount]) {
-    const auto add_row = [&](Index tap) NNPOOL_INLINE_LAMBDA {
-      NNPOOL_UNROLL
-      for (int i = 0; i < kCount; ++i)
-        totals[i] = Fold::combine(totals[i], load(tap, i * kVectorBytes));
-    };
-    NNPOOL_UNROLL
-    for (int i = 0; i < kCount; ++i) totals[i] = load(0, i * kVectorBytes);
-    if constexpr (std::is_integral_v<Taps>) {
-      for (Index tap = 1; tap < taps; ++tap) add_row(tap);
-    } else {
-      NNPOOL_UNROLL
-      for (int tap = 1; tap < Taps::value; ++tap) add_row(tap);
+/// Calls `visit(run, index, in, rows)` for each run of a band, plane after plane.
+template <class Visit>
+HWY_INLINE void for_each_run(const Band& band, const Visit& visit) {
+  const RowRun* const end = band.runs + band.run_count;
+  Index left = band.rows.count;
+  for (Index plane = band.in;; plane += band.plane_step) {
+    Index index = 0;
+    for (const RowRun* run = band.runs; run != end; ++run, ++index) {
+      const Index rows = smaller(run->outputs, left);
+      visit(*run, index, plane + run->in, rows);
+      left -= rows;
+      if (left == 0) return;
     }
   }
+}
 
-  static HWY_INLINE Columns split(const Value (&group)[kStride]) {
-    if constexpr (kStride == 4)
-      return pairs(pairs(group[0], group[1]).own, pairs(group[2], group[3]).own);
-    if constexpr (kStride == 2) return pairs(group[0], group[1]);
-    return {group[0], group[0]};
+/// The lanes of a vector at `column` that lie in a row of `width`.
+template <typename Lane>
+HWY_INLINE Mask<Lane> inside_row(Index column, Index width) {
+  constexpr Range<Index> kLanes = {0, kLanesOf<Lane>};
+  return hn::AndNot(hn::FirstN(Tag<Lane>(), clamped(-column, kLanes)),
+                    hn::FirstN(Tag<Lane>(), clamped(width - column, kLanes)));
+}
+
+/// Only a row's first group and its last two can hold a clipped window.
+enum Place : int { kFirst, kMiddle, kLate, kLast, kPlaces };
+
+/// The place of a group, other than the first, that is followed by `left - 1` others.
+constexpr Index place_before(Index left) { return larger<Index>(kPlaces - left, kMiddle); }
+
+/// Calls `visit(place, group)` with one group for each place that a row has.
+template <class Visit>
+HWY_INLINE void for_each_place(Index groups, const Visit& visit) {
+  for (Index left = groups; left > 0; left = smaller<Index>(left - 1, 3)) {
+    visit(left == groups ? Index{kFirst} : place_before(left), groups - left);
   }
+}
 
-  /// The windows of a group, given the shared columns of the groups on each side.
-  static HWY_INLINE Value across(Value before, Columns here, Value after) {
-    Value total = here.own;
-    if constexpr (kLeft > 0)
-      total = Fold::combine(total, lanes_from<kLanes - 1>(before, here.shared));
-    if constexpr (kLeft > 1)
-      total = Fold::combine(total, lanes_from<kLanes - 2>(before, here.shared));
-    if constexpr (kRight > 0) total = Fold::combine(total, lanes_from<1>(here.shared, after));
-    if constexpr (kRight > 1) total = Fold::combine(total, lanes_from<2>(here.shared, after));
-    return total;
-  }
+/// The scales of a few vectors of each run's outputs.
+template <typename Lane, class Finish, int kMostVectors>
+class RowScales {
+ public:
+  using Scale = decltype(std::declval<Finish>().prepare(Vector<Lane>()));
 
-  /// The scale of a row's outputs from `x` on.
-  template <class Finish>
-  static HWY_INLINE typename Finish::Scale scale_at(const Finish& finish, const Band& band,
-                                                    const RowRun& run, Index x) {
-    if constexpr (std::is_base_of_v<Unscaled, Finish>) {
-      return {};
-    } else {
-      Vector<float> columns = splat<float>(kWidth);
-      if (x == 0) columns = hn::LoadU(Tag<float>(), band.first_counts);
-      if (x >= band.clipped && x < band.outputs) {
-        columns = hn::LoadU(Tag<float>(), band.last_counts + (x - band.clipped));
+  /// Sets the scales of the vectors that start at the band's output `x`.
+  HWY_INLINE void set(const Finish& finish, const Band& band, Index vector, Index x) {
+    if constexpr (kScaled) {
+      const Index output = band.first_output + x;
+      const Index late = larger<Index>(output - band.counts.last_begin, 0);
+      const Vector<Lane> columns = load(
+          Tag<Lane>(), output == 0 ? band.counts.first : band.counts.last + late * sizeof(Lane));
+      for (Index i = 0; i < band.run_count; ++i) {
+        scales_[i][vector] = finish.prepare(hn::Mul(columns, splat<Lane>(band.runs[i].counted)));
       }
-      return finish.prepare(hn::Mul(columns, splat<float>(run.counted)));
     }
   }
+
+  [[nodiscard]] HWY_INLINE const Scale* of_run(Index run) const { return scales_[run]; }
 
  private:
-  static HWY_INLINE Columns pairs(Value low, Value high) {
-    const Value even = alternate_lanes<false>(low, high);
-    const Value odd = alternate_lanes<true>(low, high);
-    return {reorder(Fold::combine(even, odd)), reorder(kLeft > 0 ? odd : even)};
-  }
+  static constexpr bool kScaled = !std::is_base_of_v<Unscaled, Finish>;
+
+  Scale scales_[kMostRuns][kMostVectors];
 };
 
 }  // namespace nnpool::cpu::NNPOOL_TARGET

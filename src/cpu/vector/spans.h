@@ -43,11 +43,11 @@ typename Fold::Value fold_halves(const Fold& fold, const uint8_t* in, Index vect
       first, fold_halves(fold, in + half * Fold::kLanes * Fold::kCellBytes, vectors - half));
 }
 
-/// Folds the lanes of each of two vectors in neighbouring pairs, into one vector.
+/// One step of the tree: folds the lanes of each of two vectors in pairs, into one vector.
 template <class Fold, class V>
-HWY_INLINE V fold_pairs(V low, V high) {
-  return reorder(
-      Fold::combine(alternate_lanes<false>(low, high), alternate_lanes<true>(low, high)));
+HWY_INLINE V fold_pairs(V low, V high, bool last) {
+  if (last) return Fold::combine(alternate_last<false>(low, high), alternate_last<true>(low, high));
+  return Fold::combine(alternate_lanes<false>(low, high), alternate_lanes<true>(low, high));
 }
 
 /// Each window is folded to one vector. A vector's worth of those then fold to one value each in a
@@ -90,9 +90,11 @@ void fold_spans(const Context& context, const Spans& given) {
       NNPOOL_UNROLL
       for (int i = 0; i < kTogether; ++i) totals[i] = apart[i];
     }
-    const Vector<Lane> first = fold_pairs<Fold>(totals[0], totals[1]);
+    const Vector<Lane> first = fold_pairs<Fold>(totals[0], totals[1], kLanes == 2);
     if constexpr (kTogether == 2) return first;
-    return fold_pairs<Fold>(first, fold_pairs<Fold>(totals[kTogether - 2], totals[kTogether - 1]));
+    const Vector<Lane> second =
+        fold_pairs<Fold>(totals[kTogether - 2], totals[kTogether - 1], false);
+    return fold_pairs<Fold>(first, second, kLanes == 4);
   };
 
   for (Index row = 0; row < spans.rows.count; ++row) {
@@ -108,7 +110,7 @@ void fold_spans(const Context& context, const Spans& given) {
       for (Index pairs = kLanes / kTogether / 2; pairs > 0; pairs /= 2) {
         NNPOOL_UNROLL
         for (Index i = 0; i < pairs; ++i)
-          totals[i] = fold_pairs<Fold>(totals[2 * i], totals[2 * i + 1]);
+          totals[i] = fold_pairs<Fold>(totals[2 * i], totals[2 * i + 1], pairs == 1);
       }
       uint8_t* out = spans.out + row * spans.rows.out_step + pixel * spans.pixels.out_step;
       if (count == kLanes && spans.pixels.out_step == sizeof(Lane)) {

@@ -2,14 +2,15 @@
 #ifndef NNPOOL_CPU_VECTOR_TABLES_H_
 #define NNPOOL_CPU_VECTOR_TABLES_H_
 
-#include <utility>
-
 #include "cpu/vector/direct.h"
 #include "cpu/vector/finish_lines.h"
 #include "cpu/vector/patches.h"
 #include "cpu/vector/planes.h"
+#include "cpu/vector/slide.h"
 #include "cpu/vector/spans.h"
+#include "cpu/vector/strips.h"
 #include "cpu/vector/sweep.h"
+#include "cpu/vector/thin.h"
 #include "cpu/vector/transpose.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,7 +18,7 @@ namespace nnpool::cpu::NNPOOL_TARGET {
 
 template <class Fold, class Partial>
 constexpr AxisRoutines axis_routines() {
-  AxisRoutines routines = {fold_direct<Fold, Partial>, fold_sweep<Fold, Partial>, nullptr};
+  AxisRoutines routines = {fold_direct<Fold, Partial>, fold_sweep<Fold, Partial>, nullptr, nullptr};
   if constexpr (std::is_base_of_v<OnLanes<typename Fold::Lane>, Fold>) {
     routines.spans = fold_spans<Fold>;
   }
@@ -47,22 +48,49 @@ template <class Fold, class Finish>
 constexpr Routines with_pixels(Routines routines) {
   routines.pixel_lanes = Fold::kLanes;
   routines.pixels = fold_direct<Fold, Finish>;
+  routines.thin = thin;
   return routines;
 }
 
-using SmallWindows = std::make_integer_sequence<int, kSmallWindowCount>;
+/// Calls `act` with each index below `kCount`, as a constant.
+template <int kCount, class Act>
+constexpr void for_each_constant(const Act& act) {
+  if constexpr (kCount > 0) {
+    for_each_constant<kCount - 1>(act);
+    act(std::integral_constant<int, kCount - 1>());
+  }
+}
 
-template <class Fold, class Finish, int... kWindows>
-constexpr Routines with_small_pixels(Routines routines,
-                                     std::integer_sequence<int, kWindows...> /*windows*/) {
-  ((routines.small_pixels[kWindows] = fold_small<Fold, Finish, kWindows>), ...);
+template <class Fold, class Finish>
+constexpr Routines with_small_pixels(Routines routines) {
+  for_each_constant<kSmallWindowCount>(
+      [&](auto i) { routines.small_pixels[i] = fold_small<Fold, Finish, decltype(i)::value>; });
   return with_pixels<Fold, Finish>(routines);
 }
 
-template <class Fold, class Finish, int... kWindows>
-constexpr Routines with_planes(Routines routines,
-                               std::integer_sequence<int, kWindows...> /*windows*/) {
-  ((routines.planes[kWindows] = fold_planes<Fold, Finish, kWindows>), ...);
+template <class Fold, class Finish>
+constexpr Routines with_strips(Routines routines) {
+  for_each_constant<kMostStripStride>(
+      [&](auto i) { routines.strips[i] = fold_strips<Fold, Finish, decltype(i)::value + 1>; });
+  return routines;
+}
+
+template <class Fold, class Finish>
+constexpr Routines with_planes(Routines routines) {
+  for_each_constant<kRowWindowCount>([&](auto i) {
+    routines.square_planes[i] = fold_planes<Fold, Finish, decltype(i)::value, true>;
+    routines.flat_planes[i] = fold_planes<Fold, Finish, decltype(i)::value, false>;
+  });
+  return with_strips<Fold, Finish>(routines);
+}
+
+/// All that speeds up the separable kernel.
+template <class Fold, class Partial, class Finish>
+constexpr Routines separable() {
+  Routines routines = general<Fold, Partial, Finish>();
+  routines.finish_pass = fold_direct<Partial, Finish>;
+  routines.from_cells.slide = fold_slide<Fold, Partial>;
+  routines.from_partials.slide = fold_slide<Partial, Partial>;
   return routines;
 }
 
@@ -80,9 +108,8 @@ constexpr Routines fused() {
 /// For maxima and averages.
 template <class Fold, class Partial, class Finish>
 constexpr Routines unrolled() {
-  const Routines pixels =
-      with_small_pixels<Fold, Finish>(general<Fold, Partial, Finish>(), SmallWindows());
-  return with_planes<Fold, Finish>(pixels, std::make_integer_sequence<int, kRowWindowCount>());
+  return with_planes<Fold, Finish>(
+      with_small_pixels<Fold, Finish>(separable<Fold, Partial, Finish>()));
 }
 
 }  // namespace nnpool::cpu::NNPOOL_TARGET
