@@ -14,6 +14,7 @@ namespace {
 constexpr Index kLongestFloatChain = 150;
 /// The most input in one window of many taps that the pixel kernel takes.
 constexpr Index kMostWindowBytes = Index{160} << 10;
+constexpr Index kPageBytes = 4096;
 /// An unrolled routine over planes pays if it uses one lane in so many.
 constexpr Index kSparsestRow = 5;
 
@@ -55,6 +56,8 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
     return false;
   // Each tap of a wide pixel is a stream, and the hardware prefetches only a few.
   if (cells > 32 && nest.in_step(kWidth) > kMostWindowBytes / cells) return false;
+  // Pixels that are whole pages apart share a set of the cache, which has few ways.
+  if (cells > 9 && nest.in_step(kWidth) % kPageBytes == 0) return false;
   if (nest.channels() >= routines.pixel_lanes) return true;
   // Narrow pixels leave lanes idle, unless a vector holds several of them.
   if (pooling.indices != IndexOrder::none || nest.channels() == 1) return false;

@@ -11,7 +11,7 @@ namespace {
 constexpr Index kLeafTaps = 32;
 constexpr Index kFanIn = 16;
 /// The most bytes of partials in one line of a cascade.
-constexpr Index kPieceBytes = 4096;
+constexpr Index kPieceBytes = 8192;
 /// The hardware prefetches about this many streams well. Taps that lie far apart are each a stream.
 constexpr Index kMostStreams = 8;
 constexpr Index kFarBytes = 1024;
@@ -124,16 +124,18 @@ bool Passes::scatters(const Column& column) const {
          column.line * element_bytes(column.from_cells) >= kFarBytes / 2;
 }
 
-/// Folds a few taps at a time, carrying the total between the output and `scratch`. A group's taps
+/// Folds a few taps at a time, carrying the total in the output or `scratch`. A group's taps
 /// are spread over the column, so that each goes on reading where the last group's stopped.
 void Passes::fold_in_groups(const Column& column, uint8_t* scratch) const {
+  // A last vector that overlaps its neighbour must not find that one's new total.
+  const bool overlaps = column.line % kMostLanes != 0;
   const uint8_t* carried = nullptr;
   Index groups = ceil_div(column.taps, kMostStreams);
   Column group = column;
   group.step *= groups;
   for (Index left = column.taps; groups > 0; --groups) {
     group.taps = ceil_div(left, groups);
-    group.out = groups % 2 == 0 ? scratch : column.out;
+    group.out = overlaps && groups % 2 == 0 ? scratch : column.out;
     fold_short(group, {}, {}, carried);
     carried = group.out;
     group.in += column.step;
