@@ -54,9 +54,7 @@ bool PlaneKernel::takes(const Nest& nest, const Routines& routines) {
     }
   }
   // Only a row's first group may start in the padding, and only its last two may be clipped.
-  const Index shifts = phases_of(row).blocks - 1;
-  return shifts <= routines.lanes / 2 && row.pad_before <= (routines.lanes - shifts) * row.stride &&
-         row.pad_before <= routines.lanes;
+  return phases_of(row).blocks - 1 <= routines.lanes / 2 && row.pad_before <= routines.lanes;
 }
 
 bool PlaneKernel::unrolls(const Nest& nest, const Routines& routines) {

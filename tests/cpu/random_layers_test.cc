@@ -110,6 +110,32 @@ TEST_P(Layers, ThoseOfNetworksMatchTheReferenceOnEveryKernel) {
   }
 }
 
+/// A row of more than 64 KiB is cut into tiles, and the last has a few outputs.
+TEST_P(Layers, WithARowJustPastATileStayInsideTheInput) {
+  Random random(GTEST_FLAG_GET(random_seed));
+  for (const auto& [window, stride] : {std::pair{3, 1}, {5, 1}, {3, 2}, {5, 3}}) {
+    for (Index width = 16384; width < 16384 + 12; ++width) {
+      Options options;
+      options.reduction = random.pick({Reduction::max, Reduction::average});
+      options.kernel = window;
+      options.stride = stride;
+      options.padding = random.pick<Padding>({0, window / 2});
+      const Plan layer = plan(Plan({Type::f32, "cw", {1, width}}, options).pooling());
+      ASSERT_TRUE(keeps_promise(layer, random_input(random, layer.pooling()), random));
+    }
+  }
+}
+
+/// Such a layer becomes one long pixel, whose lanes are not the caller's channels.
+TEST_P(Layers, WithAWindowOfOneCellNumberEachCell) {
+  Random random(GTEST_FLAG_GET(random_seed));
+  Options options;
+  options.kernel = 1;
+  options.return_indices = true;
+  const Plan layer = plan(Plan({Type::f32, "nwc", {2, 5, 24}}, options).pooling());
+  ASSERT_TRUE(keeps_promise(layer, random_input(random, layer.pooling()), random));
+}
+
 /// Rows near the end of a slice go through another routine than the rest. Sums round, and zeros of
 /// both signs tie, so the order of the cells shows in the bits.
 TEST_P(Layers, HaveTheSameBitsHoweverTheyAreSliced) {
