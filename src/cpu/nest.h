@@ -60,7 +60,7 @@ class Nest {
   [[nodiscard]] Index in_bytes() const { return axes_[kImages].size * in_steps_[kImages]; }
   [[nodiscard]] Index out_bytes() const { return axes_[kImages].size * out_steps_[kImages]; }
   /// Whether the tensors are larger than a core's usual share of the last cache.
-  [[nodiscard]] bool outgrows_cache() const { return in_bytes() + out_bytes() > Index{24} << 20; }
+  [[nodiscard]] bool outgrows_cache() const { return in_bytes() > (Index{24} << 20) - out_bytes(); }
 
   /// Cells between the windows of a run, and between a window's taps. A step beyond the input is
   /// never taken, so it is cut to a length that can be counted in bytes.

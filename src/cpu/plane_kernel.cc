@@ -115,7 +115,7 @@ void PlaneKernel::find_end_rows() {
   }
   // Rows of a dilated window do not end in order, so this goes on for a window's height.
   for (Index back = 1; back <= smaller(rows, tail_rows_ + n.dilation(kHeight)); ++back) {
-    if (row_start(rows - back, true) + read > cells) tail_rows_ = back;
+    if (read > cells - row_start(rows - back, true)) tail_rows_ = back;
   }
   spilling_rows_ = ceil_div(round_up(row.output_size, lanes_), row.output_size) - 1;
 }
