@@ -147,7 +147,7 @@ HWY_NOINLINE void fold_short_rows(const Context& context, const Band& given) {
     }
     NNPOOL_UNROLL
     for (int g = 0; g < kGroups; ++g) {
-      if (g > 0 && g == kGroups - 1 && !writes_last) break;
+      if (kGroups > 1 && g == kGroups - 1 && !writes_last) break;
       const auto before = g > 0 ? columns[g - 1].shared : Fold::identity();
       const auto after = g + 1 < kGroups ? columns[g + 1].shared : Fold::identity();
       finish.store(Groups::across(before, columns[g], after), scale[g],
