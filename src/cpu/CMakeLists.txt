@@ -1,6 +1,6 @@
 target_sources(nnpool PRIVATE
-  choose.cc constants.cc cpu.cc ends.cc finisher.cc nest.cc passes.cc pixel_kernel.cc
-  plane_kernel.cc separable_kernel.cc separable_tile.cc threads.cc tiled_kernel.cc)
+  choose.cc constants.cc cpu.cc ends.cc finisher.cc nest.cc passes.cc pick_kernel.cc
+  pixel_kernel.cc plane_kernel.cc separable_kernel.cc separable_tile.cc threads.cc tiled_kernel.cc)
 
 set(available none)
 if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

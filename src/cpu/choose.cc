@@ -1,8 +1,10 @@
 #include "cpu/choose.h"
 
 #include <cstdlib>
+#include <utility>
 
 #include "core/arithmetic.h"
+#include "cpu/pick_kernel.h"
 #include "cpu/pixel_kernel.h"
 #include "cpu/plane_kernel.h"
 #include "cpu/separable_kernel.h"
@@ -51,7 +53,8 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
   const Index width = most_cells(nest[kWidth]);
   const Index stride = nest[kWidth].adaptive ? width : smaller(nest[kWidth].stride, width);
   // The separable kernel's buffers cost a few loads for each vector of partials.
-  const Index buffering = 4 * routines.pixel_lanes / routines.lanes;
+  const Index buffering =
+      (routines.cells_are_partials ? 4 : 3) * routines.pixel_lanes / routines.lanes;
   if (nest[kWidth].output_size > 1 && cells > cells / width * stride + width + buffering)
     return false;
   // Each tap of a wide pixel is a stream, and the hardware prefetches only a few.
@@ -82,6 +85,28 @@ bool suits_planes(const Nest& nest, const Routines& routines) {
   return extent(row) <= most_strides * row.stride && (!many || 2 * row.size >= 3 * routines.lanes);
 }
 
+/// A pick costs as much as a load, and a group needs one for each tap along the row.
+bool suits_picks(const Nest& nest, const Routines& routines,
+                 const std::vector<Stretch>& stretches) {
+  if (stretches.empty()) return false;
+  const Axis& row = nest[kWidth];
+  const Index taps = most_cells(row);
+  Index groups = 0;
+  for (const Stretch& stretch : stretches) groups += stretch.groups;
+  // Turning a vector of cells costs about ten picks.
+  const double vectors = static_cast<double>(row.size * nest.channels()) / routines.lanes;
+  if (taps > 10 * vectors / groups) return false;
+  // The other kernels copy the cells near a tensor's ends, which is most of the work in a tiny one.
+  if (nest.in_bytes() <= kPageBytes) return true;
+  const Index stride = row.adaptive ? taps : nest.stride(kWidth);
+  if (nest.channels() > 1) return stretches[0].pixels > 1 && taps <= larger<Index>(2 * stride, 3);
+  if (PlaneKernel::takes(nest, routines) && PlaneKernel::unrolls(nest, routines)) return false;
+  // Picks leave more lanes idle in long rows, which costs most under a high window.
+  if (row.size > 2 * routines.lanes && most_cells(nest[kHeight]) > 4) return false;
+  if (!suits_planes(nest, routines)) return taps <= 3 * stride;
+  return stride > 1 && (stride < 4 || row.size <= 2 * routines.lanes);
+}
+
 /// Whether the layer's rows or pixels fit half a vector, or would be turned for want of a whole
 /// one.
 bool prefers_narrower(const Pooling& pooling, const Nest& nest, const Routines& routines) {
@@ -94,7 +119,10 @@ bool prefers_narrower(const Pooling& pooling, const Nest& nest, const Routines& 
            PlaneKernel::takes(nest, routines) && PlaneKernel::unrolls(nest, routines);
   }
   if (nest.in_step(kWidth) < 16) return false;
-  if (!suits_pixels(pooling, nest, routines)) return nest.channels() < routines.lanes;
+  if (!suits_pixels(pooling, nest, routines)) {
+    return nest.channels() < routines.lanes &&
+           nest.fewest_cells(kWidth) < kLeastBundles * routines.lanes;
+  }
   return nest[kWidth].stride > 1 && 2 * nest.channels() <= routines.pixel_lanes;
 }
 
@@ -122,6 +150,10 @@ std::shared_ptr<const Kernel> choose(const Pooling& pooling, const Target* wides
   const bool wide = needs_doubles(pooling, nest);
   for (const Target* target = widest;; ++target) {
     const Routines& routines = target->find_routines(pooling, wide);
+    if (auto stretches = PickKernel::cut_row(nest, routines);
+        suits_picks(nest, routines, stretches)) {
+      return std::make_shared<PickKernel>(pooling, routines, target->name, std::move(stretches));
+    }
     if (target == narrowest || !prefers_narrower(pooling, nest, routines)) {
       return make_kernel(pooling, nest, routines, target->name);
     }

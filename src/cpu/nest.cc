@@ -95,4 +95,11 @@ Index Nest::fewest_cells(int dimension) const {
   return smaller(window_at(axis, 0).count, window_at(axis, axis.output_size - 1).count);
 }
 
+bool Nest::may_have_empty_windows() const {
+  for (int d = kDepth; d <= kWidth; ++d) {
+    if (axes_[d].dilation > axes_[d].size || fewest_cells(d) < 1) return true;
+  }
+  return false;
+}
+
 }  // namespace nnpool::cpu

@@ -97,6 +97,8 @@ class Nest {
   [[nodiscard]] Index most_inputs(int dimension, Index outputs) const;
   /// A lower bound on the cells of a window on an undilated axis.
   [[nodiscard]] Index fewest_cells(int dimension) const;
+  /// False if every window is sure to have a cell.
+  [[nodiscard]] bool may_have_empty_windows() const;
 
  private:
   const Pooling& pooling_;

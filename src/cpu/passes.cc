@@ -11,7 +11,7 @@ namespace {
 constexpr Index kLeafTaps = 32;
 constexpr Index kFanIn = 16;
 /// The most bytes of partials in one line of a cascade.
-constexpr Index kPieceBytes = 8192;
+constexpr Index kPieceBytes = 16384;
 /// The hardware prefetches about this many streams well. Taps that lie far apart are each a stream.
 constexpr Index kMostStreams = 8;
 constexpr Index kFarBytes = 1024;

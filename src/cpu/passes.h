@@ -19,7 +19,10 @@ enum class Method : uint8_t {
 };
 
 /// Wider pixels fill enough vectors by themselves.
-inline constexpr Index kMostBundledChannels = 120;
+inline constexpr Index kMostBundledChannels = 255;
+
+/// The bundles in the shortest window that has them.
+inline constexpr Index kLeastBundles = 8;
 
 /// Whether the axis has windows that `Method::slide` takes, and is quickest at.
 bool slides(const Nest& nest, int dimension);

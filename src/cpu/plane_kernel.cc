@@ -43,15 +43,11 @@ bool PlaneKernel::takes(const Nest& nest, const Routines& routines) {
   if (nest.channels() != 1 || routines.strips[0] == nullptr || row.stride > kMostStripStride ||
       row.stride % row.dilation != 0 || nest[kHeight].window > kMostRows ||
       nest[kDepth].window > kMostRows / nest[kHeight].window ||
-      nnpool::extent(nest[kHeight]) > kMostRows) {
+      nnpool::extent(nest[kHeight]) > kMostRows || nest.may_have_empty_windows()) {
     return false;
   }
   for (int d = kDepth; d <= kWidth; ++d) {
-    const Axis& axis = nest[d];
-    if (axis.adaptive || axis.pad_before < 0 || axis.dilation > axis.size ||
-        nest.fewest_cells(d) < 1) {
-      return false;
-    }
+    if (nest[d].adaptive || nest[d].pad_before < 0) return false;
   }
   // Only a row's first group may start in the padding, and only its last two may be clipped.
   return phases_of(row).blocks - 1 <= routines.lanes / 2 && row.pad_before <= routines.lanes;

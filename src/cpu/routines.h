@@ -58,6 +58,35 @@ struct NumberedBlock {
   const int32_t* tap_steps;
 };
 
+/// A pick moves a unit: one partial, or a pair if they are bytes.
+constexpr Index pick_bytes(Index partial_bytes) { return larger<Index>(partial_bytes, 2); }
+
+/// How neighbouring outputs of a row are made from the `columns` cells of up to two vectors.
+struct Picks {
+  Index columns;
+  Index outputs;
+  /// For each tap along the row, a vector of the units that the outputs take. Where a window lacks
+  /// the tap, that is the last unit, which is then past the columns.
+  const uint8_t* units;
+  Index taps;
+  /// The columns that every output counts, or else 0 and those of each in the type of the partials.
+  Index counted;
+  alignas(double) uint8_t counts[kMostVectorBytes];
+};
+
+/// `rows x groups` vectors of outputs, whose windows have their rows at the same `taps` offsets.
+struct PickedBlock {
+  const uint8_t* in;
+  uint8_t* out;
+  Loop rows;
+  Loop groups;
+  const Index* offsets;
+  Index taps;
+  /// The rows that each window counts.
+  Index counted;
+  const Picks* picks;
+};
+
 /// Neighbouring windows that each start before the cell at offset `cell`, and reach it or end just
 /// before it. The last `prefixes` of them reach it.
 struct Pivot {
@@ -174,6 +203,7 @@ struct Routines {
   Routine<Block> small_pixels[kSmallWindowCount];
   /// For a maximum with indices that propagates NaN.
   Routine<NumberedBlock> numbered_pixels;
+  Routine<PickedBlock> picks;
   /// By stride, less one.
   Routine<Band> strips[kMostStripStride];
   /// For windows that are as high as they are wide, and for those of one row.

@@ -61,7 +61,8 @@ void SeparableKernel::choose_methods(const Routines& routines) {
     const bool whole_lines = n.in_step(kWidth) % (2 * kMostVectorBytes) == 0;
     if (channels == 1 && routines.from_cells.spans != nullptr) {
       if (vectors >= (n.first() == kWidth ? 1 : 2)) methods_[kWidth] = Method::spans;
-    } else if (channels < lanes_ ? vectors >= 8 : vectors >= 32 && !whole_lines) {
+    } else if (channels < lanes_ ? vectors >= kLeastBundles
+                                 : vectors * lanes_ >= 512 && !whole_lines) {
       methods_[kWidth] = Method::bundles;
     }
     if (methods_[kWidth] != Method::direct) turn_ = kChannels;

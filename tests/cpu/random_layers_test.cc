@@ -108,6 +108,7 @@ TEST_P(Layers, ThoseOfNetworksMatchTheReferenceOnEveryKernel) {
                              "separable", "separable, turned", "separable, spans"}) {
     EXPECT_EQ(kernels.count(kernel), 1U) << kernel;
   }
+  EXPECT_EQ(kernels.count("picks"), GetParam() == "avx512" ? 1U : 0U);
 }
 
 /// A row of more than 64 KiB is cut into tiles, and the last has a few outputs.
@@ -165,14 +166,18 @@ TEST_P(Layers, HaveTheSameBitsHoweverTheyAreSliced) {
 }
 
 TEST(Dispatch, TakesTheWidestVectorsThatALayerFills) {
-  const auto chosen = [](Index channels) {
+  const auto chosen = [](Index channels, Index window) {
     Options options;
-    options.kernel = 2;
+    options.kernel = window;
+    options.stride = 2;
     return std::string(Plan({Type::s8, "hwc", {40, 40, channels}}, options).instruction_set());
   };
-  EXPECT_EQ(chosen(64), instruction_sets().front());
-  EXPECT_EQ(chosen(3), instruction_sets().front());
-  EXPECT_EQ(chosen(16), instruction_sets().back());
+  const std::vector<std::string> sets = instruction_sets();
+  EXPECT_EQ(chosen(64, 2), sets.front());
+  EXPECT_EQ(chosen(3, 2), sets.front());
+  EXPECT_EQ(chosen(16, 5), sets.back());
+  // AVX-512 picks several such windows from one vector.
+  EXPECT_EQ(chosen(16, 2), sets.front() == "avx512" ? sets.front() : sets.back());
 }
 
 }  // namespace

@@ -163,6 +163,45 @@ class WordAverageFinish {
   const Pooling& pooling_;
 };
 
+/// Finishes the totals of `WordFold` by any rule, as several vectors of `Real`.
+template <class Finish, typename Real>
+class WordsAs {
+  static constexpr Index kParts = sizeof(Real) / sizeof(int16_t);
+
+ public:
+  static constexpr Index kOutputBytes = Finish::kOutputBytes;
+  struct Scale {
+    typename Finish::Scale parts[kParts];
+  };
+
+  HWY_INLINE explicit WordsAs(const Context& context) : finish_(context) {}
+
+  [[nodiscard]] HWY_INLINE Scale prepare(Index counted) const {
+    Scale scale;
+    std::fill_n(scale.parts, kParts, finish_.prepare(counted));
+    return scale;
+  }
+  [[nodiscard]] HWY_INLINE Scale prepare(Vector<int16_t> counted) const {
+    Scale scale;
+    for (Index i = 0; i < kParts; ++i) scale.parts[i] = finish_.prepare(part_of(counted, i));
+    return scale;
+  }
+
+  HWY_INLINE void store(Vector<int16_t> total, const Scale& scale, uint8_t* to) const {
+    for (Index i = 0; i < kParts; ++i) {
+      finish_.store(part_of(total, i), scale.parts[i], to + i * kLanesOf<Real> * kOutputBytes);
+    }
+  }
+
+ private:
+  static HWY_INLINE Vector<Real> part_of(const Vector<int16_t>& words, Index part) {
+    const auto* const bytes = reinterpret_cast<const uint8_t*>(&words);
+    return load_real<int16_t>(Tag<Real>(), bytes + part * sizeof words / kParts);
+  }
+
+  Finish finish_;
+};
+
 }  // namespace nnpool::cpu::NNPOOL_TARGET
 HWY_AFTER_NAMESPACE();
 

@@ -4,7 +4,6 @@
 
 #include "cpu/vector/reals.h"
 #include "cpu/vector/reduction.h"
-#include "cpu/vector/transpose.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nnpool::cpu::NNPOOL_TARGET {
@@ -65,25 +64,12 @@ class ByteWidening : public Carrying {
                                      Vector<int16_t> offset, uint8_t* to) {
     const Vector<int16_t> even = hn::Add(Fold::even(sum), offset);
     const Vector<int16_t> odd = hn::Add(Fold::odd(sum), offset);
-    // Interleaving works within blocks of 16 bytes, so the sums are put in order as they are
-    // stored.
-    const Tag<int16_t> words;
-    const auto deliver = [&](const uint8_t* carried, uint8_t* place) NNPOOL_INLINE_LAMBDA {
-      for_each_index<2>([&](int i) NNPOOL_INLINE_LAMBDA {
-        Vector<int16_t> half =
-            i == 0 ? hn::InterleaveLower(words, even, odd) : hn::InterleaveUpper(words, even, odd);
-        if (carried != nullptr) half = hn::Add(load_blocks(words, carried + 16 * i, 32), half);
-        store_blocks(half, words, place + 16 * i, 32);
-      });
-    };
-    if constexpr (std::is_same_v<Lane, int16_t>) return deliver(earlier, to);
-
-    alignas(sizeof even) uint8_t in_order[2 * sizeof even];
-    deliver(nullptr, in_order);
+    const Vector<int16_t> in_order[] = {zip_words<false>(even, odd), zip_words<true>(even, odd)};
     const Tag<Lane> d;
     NNPOOL_UNROLL
     for (Index i = 0; i < Fold::kLanes; i += kLanesOf<Lane>) {
-      Vector<Lane> total = load_real<int16_t>(d, in_order + i * sizeof(int16_t));
+      Vector<Lane> total =
+          load_real<int16_t>(d, reinterpret_cast<const uint8_t*>(in_order) + i * sizeof(int16_t));
       if (earlier != nullptr) total = hn::Add(load(d, earlier + i * sizeof(Lane)), total);
       NNPOOL_TARGET::store(total, d, to + i * sizeof(Lane));
     }

@@ -19,6 +19,18 @@ HWY_INLINE auto scale_for(const Finish& finish, const Block& block, ...) {
   return finish.prepare(block.counted);
 }
 
+/// Stores a total, after the partials that the block carries.
+template <class Finish, class Value, class Scale>
+HWY_INLINE void deliver(const Finish& finish, const Block& block, Value total, const Scale& scale,
+                        uint8_t* out) {
+  if constexpr (std::is_base_of_v<Carrying, Finish>) {
+    if (block.carried != nullptr) {
+      return finish.store_after(block.carried + (out - block.out), total, scale, out);
+    }
+  }
+  finish.store(total, scale, out);
+}
+
 template <class Fold, class Finish>
 void fold_direct(const Context& context, const Block& given) {
   const Block block = given;
@@ -40,14 +52,7 @@ void fold_direct(const Context& context, const Block& given) {
     }
     NNPOOL_UNROLL
     for (int i = 0; i < decltype(count)::value; ++i) {
-      uint8_t* out = ways.out + i * ways.out_step;
-      if constexpr (std::is_base_of_v<Carrying, Finish>) {
-        if (block.carried != nullptr) {
-          finish.store_after(block.carried + (out - block.out), totals[i], scale, out);
-          continue;
-        }
-      }
-      finish.store(totals[i], scale, out);
+      deliver(finish, block, totals[i], scale, ways.out + i * ways.out_step);
     }
   };
   for (Index row = 0; row < block.rows.count; ++row) {

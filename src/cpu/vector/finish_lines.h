@@ -13,14 +13,6 @@ void finish_lines(const Context& context, const Lines& given) {
   const Lines lines = given;
   const Partial partial(context);
   const Finish finish(context);
-  const auto scale_at = [&](Index at) NNPOOL_INLINE_LAMBDA {
-    if constexpr (std::is_base_of_v<Unscaled, Finish>) {
-      return finish.prepare(lines.counted);
-    } else {
-      const Vector<Lane> columns = load(Tag<Lane>(), lines.columns + at * sizeof(Lane));
-      return finish.prepare(hn::Mul(columns, splat<Lane>(lines.counted)));
-    }
-  };
   const auto visit = [&](const uint8_t* in, uint8_t* out, const auto& scale)
                          NNPOOL_INLINE_LAMBDA { finish.store(partial.load(in), scale, out); };
   const Loop pixels = lines.pixels;
@@ -45,7 +37,8 @@ void finish_lines(const Context& context, const Lines& given) {
     for (Index first = 0; first < pixels.count; first += kTogether) {
       const Index count = smaller(kTogether, pixels.count - first);
       for_each_step<Partial::kLanes>(0, lines.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
-        const auto scale = scale_at(at);
+        const auto scale =
+            scale_by_lane<Lane>(finish, lines.columns + at * sizeof(Lane), lines.counted);
         const uint8_t* in = lines.in + row * lines.rows.in_step + first * pixels.in_step;
         uint8_t* out = lines.out + row * lines.rows.out_step + first * pixels.out_step;
         for (Index left = count; left > 0; --left, in += pixels.in_step, out += pixels.out_step) {

@@ -18,7 +18,8 @@ constexpr Routines table() {
   } else if constexpr (std::is_same_v<Finish<T, Real>, MeanFinish<BFloat16, float>>) {
     return with_small_pixels<Bf16PairFold, Bf16PairFinish>(
         with_planes<Fold, Finish<T, Real>>(separable<Fold, Partial, Finish<T, Real>>()));
-  } else if constexpr (std::is_same_v<Finish<T, Real>, MeanFinish<T, float>>) {
+  } else if constexpr (std::is_same_v<Finish<T, Real>, MeanFinish<T, float>> &&
+                       (kConvertsF16 || !std::is_same_v<T, Float16>)) {
     return unrolled<Fold, Partial, Finish<T, Real>>();
   } else {
     return fused<Fold, Partial, Finish<T, Real>>();

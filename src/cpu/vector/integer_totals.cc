@@ -18,7 +18,7 @@ template <typename T, class Fold>
 void add_bytes(const Context& context, const Block& block) {
   using Lane = typename Fold::Lane;
   if (block.line >= ByteFold<T>::kLanes) {
-    return fold_direct<ByteFold<T>, ByteWidening<T, Lane>>(context, block);
+    return fold_streams<ByteFold<T>, ByteWidening<T, Lane>>(context, block);
   }
   fold_direct<Fold, Partials<Adding<Lane>>>(context, block);
 }
@@ -60,6 +60,10 @@ constexpr Routines byte_average() {
 template <typename T>
 constexpr Routines kByteAverage = byte_average<T>();
 
+template <typename T>
+constexpr Routines kRescaledBytes = adding_bytes<T, WordFold<T>>(
+    fused<WordFold<T>, Partials<Adding<int16_t>>, WordsAs<AverageFinish<T, double>, double>>());
+
 /// Whether `kByteAverage` has the layer's rules.
 bool is_plain_average(const Pooling& pooling) {
   return (pooling.rounding == Rounding::half_away || pooling.rounding == Rounding::truncate) &&
@@ -69,11 +73,12 @@ bool is_plain_average(const Pooling& pooling) {
 
 template <typename T>
 const Routines& for_average(const Pooling& pooling, bool wide) {
-  if (wide) return kWide<T, AverageFinish<T, double>>;
   if constexpr (sizeof(T) == 1) {
-    if (is_plain_average(pooling)) return kByteAverage<T>;
+    if (!wide && is_plain_average(pooling)) return kByteAverage<T>;
+    if (wide && pooling.divisor != Divisor::fixed && largest_divisor(pooling) <= kMostTaps)
+      return kRescaledBytes<T>;
   }
-  return kAverage<T>;
+  return wide ? kWide<T, AverageFinish<T, double>> : kAverage<T>;
 }
 
 template <typename T>

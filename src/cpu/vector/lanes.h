@@ -34,6 +34,7 @@ template <typename T>
 inline constexpr Index kLanesOf = hn::MaxLanes(Tag<T>());
 
 inline constexpr bool kFusesMultiplyAdd = HWY_TARGET != HWY_SSE4;
+inline constexpr bool kConvertsF16 = HWY_TARGET != HWY_SSE4;
 
 template <typename T, typename From>
 HWY_INLINE Vector<T> splat(From value) {
@@ -101,6 +102,10 @@ HWY_INLINE Vector<T> with_sign_of(Vector<T> magnitude, Vector<T> sign) {
 /// A sign and a magnitude, as two's complement.
 template <typename T>
 HWY_INLINE Vector<T> twos_complement(Vector<T> bits) {
+  // AVX-512 cannot copy a sign, but does the last two of these steps in one instruction.
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    return hn::Xor(hn::Abs(bits), hn::And(bits, splat<T>(std::numeric_limits<T>::min())));
+  }
   return with_sign_of<T>(hn::And(bits, splat<T>(std::numeric_limits<T>::max())), bits);
 }
 
@@ -203,12 +208,59 @@ HWY_INLINE V lanes_from(V low, V high) {
                                                  blocks_from<kBytes / 16>(low, high));
 }
 
+// Only AVX-512 picks lanes from two vectors, and loads and stores under a mask, as cheaply as it
+// does anything else.
+inline constexpr bool kPicksLanes = HWY_TARGET == HWY_AVX3;
+
+/// The lanes at `indices` in `low` and `high`, taken as lanes of the indices' size.
+template <class V, class Indices>
+HWY_INLINE V pick_lanes(V low, V high, Indices indices) {
+#if HWY_TARGET == HWY_AVX3
+  constexpr size_t kBytes = sizeof(hn::TFromV<Indices>);
+  const auto a = hn::BitCast(hn::DFromV<Indices>(), low).raw;
+  const auto b = hn::BitCast(hn::DFromV<Indices>(), high).raw;
+  const Indices picked = {kBytes == 2   ? _mm512_permutex2var_epi16(a, indices.raw, b)
+                          : kBytes == 4 ? _mm512_permutex2var_epi32(a, indices.raw, b)
+                                        : _mm512_permutex2var_epi64(a, indices.raw, b)};
+  return hn::BitCast(hn::DFromV<V>(), picked);
+#else
+  static_assert(sizeof(V) == 0, "see kPicksLanes");
+#endif
+}
+
+/// The lower or upper half of `even[0], odd[0], even[1], odd[1]...`, in words.
+template <bool kUpper>
+HWY_INLINE Vector<int16_t> zip_words(Vector<int16_t> even, Vector<int16_t> odd) {
+  const Tag<int16_t> d;
+#if HWY_TARGET == HWY_AVX3
+  constexpr int kFirst = kUpper ? 4 : 0;
+  const auto blocks =
+      _mm512_add_epi64(_mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11), _mm512_set1_epi64(kFirst));
+  return {_mm512_permutex2var_epi64(hn::InterleaveLower(d, even, odd).raw, blocks,
+                                    hn::InterleaveUpper(d, even, odd).raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return alternate_last<kUpper>(hn::InterleaveLower(d, even, odd),
+                                hn::InterleaveUpper(d, even, odd));
+#else
+  return kUpper ? hn::InterleaveUpper(d, even, odd) : hn::InterleaveLower(d, even, odd);
+#endif
+}
+
 /// Calls `act` with each index below `kCount`, as a constant. It also serves as the whole body of a
 /// loop, where GCC would apply `NNPOOL_UNROLL` to that loop instead.
 template <int kCount, class Act>
 HWY_INLINE void for_each_index(const Act& act) {
   if constexpr (kCount > 1) for_each_index<kCount - 1>(act);
   act(std::integral_constant<int, kCount - 1>());
+}
+
+/// Calls `act` with `value`, which is from `kLeast` to `kMost`, as a constant.
+template <int kLeast, int kMost, class Act>
+HWY_INLINE void with_constant(Index value, const Act& act) {
+  if constexpr (kLeast < kMost) {
+    if (value != kLeast) return with_constant<kLeast + 1, kMost>(value, act);
+  }
+  act(std::integral_constant<int, kLeast>());
 }
 
 /// Asks for `kBytes` from `ahead` bytes past `from`, which need not be in a tensor.

@@ -63,15 +63,10 @@ HWY_INLINE void prefetch_patch(Loop rows, Loop pixels, const uint8_t* in, const 
   });
 }
 
-/// `fold_direct` for whole, undilated `kSmallWindows[kWindow]`.
-template <class Fold, class Finish, int kWindow>
-void fold_small(const Context& context, const Block& given) {
+template <class Fold, class Finish, int kWindow, int kPixels>
+HWY_NOINLINE void fold_patches(const Context& context, const Block& given) {
   static constexpr SmallWindow kSize = kSmallWindows[kWindow];
   static constexpr bool kOverlaps = kSize.side > kSize.stride;
-  // A wider patch saves loads but scatters them, which pays only where a load also converts.
-  static constexpr bool kConverts = !std::is_base_of_v<Carrying, Fold>;
-  static constexpr int kPixels = kSize.side == 3 && kSize.stride == 1 && kConverts ? 4 : 2;
-  if (given.pixels.count < kPixels) return fold_direct<Fold, Finish>(context, given);
   const Block block = given;
   const Fold fold(context);
   const Finish finish(context);
@@ -108,6 +103,21 @@ void fold_small(const Context& context, const Block& given) {
     }
   }
   for (; row < block.rows.count; ++row) fold_rows(row, std::integral_constant<int, 1>());
+}
+
+/// `fold_direct` for whole, undilated `kSmallWindows[kWindow]`.
+template <class Fold, class Finish, int kWindow>
+void fold_small(const Context& context, const Block& block) {
+  constexpr SmallWindow kSize = kSmallWindows[kWindow];
+  // A wider patch saves loads but scatters them, which pays where a load converts or takes a whole
+  // cache line. In a short row it would do too many pixels twice.
+  constexpr bool kSaves = !std::is_base_of_v<Carrying, Fold> || sizeof(Vector<uint8_t>) == 64;
+  const Index pixels = block.pixels.count;
+  if constexpr (kSize.side == 3 && kSize.stride == 1 && kSaves) {
+    if (pixels > 6) return fold_patches<Fold, Finish, kWindow, 4>(context, block);
+  }
+  if (pixels < 2) return fold_direct<Fold, Finish>(context, block);
+  fold_patches<Fold, Finish, kWindow, 2>(context, block);
 }
 
 }  // namespace nnpool::cpu::NNPOOL_TARGET

@@ -238,10 +238,8 @@ void fold_planes(const Context& context, const Band& band) {
   constexpr int kMostGroups = !kSquare || kRow.stride > 2 ? 0 : kCentered ? 5 : 2;
   if constexpr (kMostGroups > 0) {
     if (anchor == 0 && groups <= kMostGroups) {
-      return for_each_index<kMostGroups>([&](auto i) NNPOOL_INLINE_LAMBDA {
-        constexpr int kGroups = decltype(i)::value + 1;
-        if (groups == kGroups)
-          fold_short_rows<Fold, Finish, kWindow, kTaps, kGroups>(context, band);
+      return with_constant<1, kMostGroups>(groups, [&](auto count) NNPOOL_INLINE_LAMBDA {
+        fold_short_rows<Fold, Finish, kWindow, kTaps, decltype(count)::value>(context, band);
       });
     }
   }

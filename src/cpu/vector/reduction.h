@@ -21,6 +21,9 @@ struct OnLanes {
   static constexpr Index kLanes = kLanesOf<T>;
 };
 
+template <class Fold>
+inline constexpr bool kFoldsLanes = std::is_base_of_v<OnLanes<typename Fold::Lane>, Fold>;
+
 template <typename T>
 struct Adding : OnLanes<T> {
   using Value = Vector<T>;
@@ -55,6 +58,16 @@ struct Unscaled {
     return {};
   }
 };
+
+/// The scale of windows that each count `counted` times their lane of `columns`.
+template <typename Lane, class Finish>
+HWY_INLINE auto scale_by_lane(const Finish& finish, const uint8_t* columns, Index counted) {
+  if constexpr (std::is_base_of_v<Unscaled, Finish>) {
+    return finish.prepare(counted);
+  } else {
+    return finish.prepare(hn::Mul(load(Tag<Lane>(), columns), splat<Lane>(counted)));
+  }
+}
 
 /// The base of a finish that writes partials. `store_after(earlier, value, scale, output)` folds in
 /// the partials at `earlier` as it does so.

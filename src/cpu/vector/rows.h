@@ -58,10 +58,10 @@ class RowScales {
     if constexpr (kScaled) {
       const Index output = band.first_output + x;
       const Index late = larger<Index>(output - band.counts.last_begin, 0);
-      const Vector<Lane> columns = load(
-          Tag<Lane>(), output == 0 ? band.counts.first : band.counts.last + late * sizeof(Lane));
+      const uint8_t* const columns =
+          output == 0 ? band.counts.first : band.counts.last + late * sizeof(Lane);
       for (Index i = 0; i < band.run_count; ++i) {
-        scales_[i][vector] = finish.prepare(hn::Mul(columns, splat<Lane>(band.runs[i].counted)));
+        scales_[i][vector] = scale_by_lane<Lane>(finish, columns, band.runs[i].counted);
       }
     }
   }

@@ -5,9 +5,11 @@
 #include "cpu/vector/direct.h"
 #include "cpu/vector/finish_lines.h"
 #include "cpu/vector/patches.h"
+#include "cpu/vector/picks.h"
 #include "cpu/vector/planes.h"
 #include "cpu/vector/slide.h"
 #include "cpu/vector/spans.h"
+#include "cpu/vector/streams.h"
 #include "cpu/vector/strips.h"
 #include "cpu/vector/sweep.h"
 #include "cpu/vector/thin.h"
@@ -19,7 +21,7 @@ namespace nnpool::cpu::NNPOOL_TARGET {
 template <class Fold, class Partial>
 constexpr AxisRoutines axis_routines() {
   AxisRoutines routines = {fold_direct<Fold, Partial>, fold_sweep<Fold, Partial>, nullptr, nullptr};
-  if constexpr (std::is_base_of_v<OnLanes<typename Fold::Lane>, Fold>) {
+  if constexpr (kFoldsLanes<Fold>) {
     routines.spans = fold_spans<Fold>;
   }
   return routines;
@@ -69,6 +71,12 @@ constexpr Routines with_small_pixels(Routines routines) {
 }
 
 template <class Fold, class Finish>
+constexpr Routines with_picks(Routines routines) {
+  if constexpr (kPicksLanes && kFoldsLanes<Fold>) routines.picks = fold_picks<Fold, Finish>;
+  return routines;
+}
+
+template <class Fold, class Finish>
 constexpr Routines with_strips(Routines routines) {
   for_each_constant<kMostStripStride>(
       [&](auto i) { routines.strips[i] = fold_strips<Fold, Finish, decltype(i)::value + 1>; });
@@ -81,7 +89,7 @@ constexpr Routines with_planes(Routines routines) {
     routines.square_planes[i] = fold_planes<Fold, Finish, decltype(i)::value, true>;
     routines.flat_planes[i] = fold_planes<Fold, Finish, decltype(i)::value, false>;
   });
-  return with_strips<Fold, Finish>(routines);
+  return with_strips<Fold, Finish>(with_picks<Fold, Finish>(routines));
 }
 
 /// All that speeds up the separable kernel.
@@ -89,6 +97,7 @@ template <class Fold, class Partial, class Finish>
 constexpr Routines separable() {
   Routines routines = general<Fold, Partial, Finish>();
   routines.finish_pass = fold_direct<Partial, Finish>;
+  routines.from_cells.direct = fold_streams<Fold, Partial>;
   routines.from_cells.slide = fold_slide<Fold, Partial>;
   routines.from_partials.slide = fold_slide<Partial, Partial>;
   return routines;
@@ -102,7 +111,7 @@ constexpr Routines with_careful(Routines routines, const Routines* careful) {
 /// For what is less common in networks.
 template <class Fold, class Partial, class Finish>
 constexpr Routines fused() {
-  return with_pixels<Fold, Finish>(general<Fold, Partial, Finish>());
+  return with_pixels<Fold, Finish>(with_picks<Fold, Finish>(general<Fold, Partial, Finish>()));
 }
 
 /// For maxima and averages.
