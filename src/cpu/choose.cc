@@ -59,6 +59,11 @@ bool suits_pixels(const Pooling& pooling, const Nest& nest, const Routines& rout
     return false;
   // Each tap of a wide pixel is a stream, and the hardware prefetches only a few.
   if (cells > 32 && nest.in_step(kWidth) > kMostWindowBytes / cells) return false;
+  // A pixel's last vector repeats lanes for each cell. A pass down whole rows has none such.
+  if (cells > 32 && nest.channels() > routines.pixel_lanes &&
+      round_up(nest.channels(), routines.pixel_lanes) - nest.channels() > nest.channels() / 10) {
+    return false;
+  }
   // Pixels that are whole pages apart share a set of the cache, which has few ways.
   if (cells > 9 && nest.in_step(kWidth) % kPageBytes == 0) return false;
   if (nest.channels() >= routines.pixel_lanes) return true;

@@ -14,8 +14,10 @@ constexpr Index kLeastPixels = 16;
 /// The pixels that lie within a vector of an end fill less than two vectors.
 constexpr Index kStagedBytes = 2 * kMostVectorBytes;
 
-/// The outputs at stride 1 that are thinned at a time.
+/// The workspace starts with the outputs that are then thinned or copied, and a vector to spare.
 constexpr Index kThinnedBytes = 4096;
+constexpr Index kCopiedPixels = kThinnedBytes / kMostVectorBytes;
+constexpr Index kBufferBytes = kThinnedBytes + kMostVectorBytes;
 
 /// The place in `kSmallWindows` of the layer's window, or -1.
 int small_window_of(const Nest& nest) {
@@ -82,8 +84,7 @@ PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,
 
 size_t PixelKernel::workspace_bytes() const {
   if (nest().channels() >= lanes_) return 0;
-  return larger((most_cells(constants().pooling) + 3) * kStagedBytes,
-                kThinnedBytes + Thinning::kBlock);
+  return kBufferBytes + (most_cells(constants().pooling) + 1) * kStagedBytes;
 }
 
 void PixelKernel::run_tile(const Tile& given) const {
@@ -97,12 +98,8 @@ void PixelKernel::run_tile(const Tile& given) const {
   for (int d = kImages; tile.operands.indices != nullptr && d < kChannels; ++d)
     origin += n.inputs_of(d, box[d]).begin * n.in_step(d);
   const Context context = context_at(tile.operands, origin);
-  // A narrow pixel is written as a whole vector, over the pixels after it, which must come later.
-  // That means row by row, unless the rows are one block or their interiors are written exactly.
-  const bool narrow = n.channels() < lanes_ && n.interior(kWidth).count < n[kWidth].output_size &&
-                      !is_dense(n.interior(kWidth).count);
 
-  if (n.first() == kWidth && !narrow) {
+  if (n.first() == kWidth) {
     // With one axis, the images are the rows.
     const Run single = n.run_at(kHeight, 0, 1);
     Block rows = {};
@@ -115,7 +112,7 @@ void PixelKernel::run_tile(const Tile& given) const {
     for (Index z = box[kDepth].begin; z < box[kDepth].end(); ++z) {
       const Run depth = n.run_at(kDepth, z, z + 1);
       for (Index y = box[kHeight].begin; y < box[kHeight].end();) {
-        const Run height = n.run_at(kHeight, y, narrow ? y + 1 : box[kHeight].end());
+        const Run height = n.run_at(kHeight, y, box[kHeight].end());
         Block rows = {};
         rows.in = tile.operands.input + image * n.in_step(kImages) +
                   depth.window.first * n.in_step(kDepth) + height.window.first * n.in_step(kHeight);
@@ -140,10 +137,12 @@ void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block
   const Nest& n = nest();
   const Index steps[] = {n.tap_step(kDepth), n.tap_step(kHeight), n.tap_step(kWidth)};
   const Part columns = tile.box[kWidth];
-  // A narrow right edge runs over into the next row, so it goes before that row's other pixels.
-  const bool right_first =
-      n.channels() < lanes_ && rows.rows.count > 1 && n.interior(kWidth).end() < columns.end();
-  Index x = right_first ? n.interior(kWidth).end() : columns.begin;
+  // A narrow pixel is written as a whole vector, over the pixels after it. So the interior goes
+  // first, and the edges are then copied into place.
+  const bool narrow = n.channels() < lanes_;
+  Index x = narrow
+                ? clamped(n.interior(kWidth).begin, Range<Index>{columns.begin, columns.end() - 1})
+                : columns.begin;
   for (Index done = 0; done < columns.count;) {
     const Run width = n.run_at(kWidth, x, columns.end());
     Index offsets[kMostTaps];
@@ -163,12 +162,15 @@ void PixelKernel::run_rows(const Tile& tile, const Context& context, const Block
     }
     if (numbered_ && block.taps > 0) {
       run_numbered(tile, context, block, windows);
-    } else if (block.line >= lanes_) {
+    } else if (!narrow) {
       run_block(tile, context, block);
     } else if (is_dense(width.outputs)) {
       run_dense(tile, context, block);
-    } else {
+    } else if (done == 0) {
       run_narrow(tile, context, block);
+    } else {
+      block.pixels = std::exchange(block.rows, {});
+      run_copied(tile, context, block);
     }
     done += width.outputs;
     x = x + width.outputs == columns.end() ? columns.begin : x + width.outputs;
@@ -257,44 +259,51 @@ void PixelKernel::run_narrow(const Tile& tile, const Context& context, const Blo
   for (Index row = std::exchange(part.rows.count, 1); row < block.rows.count; ++row) {
     part.in = block.in + row * block.rows.in_step;
     part.out = block.out + row * block.rows.out_step;
-    run_last_row(tile, context, part);
+    const Room left = room_of(tile, part);
+    part.pixels.count = smaller(fitting(block.pixels.count, left.in, block.pixels.in_step),
+                                fitting(block.pixels.count, left.out, block.pixels.out_step));
+    if (part.pixels.count > 0) run_block(tile, context, part);
+    part.in += part.pixels.count * block.pixels.in_step;
+    part.out += part.pixels.count * block.pixels.out_step;
+    part.pixels.count = block.pixels.count - part.pixels.count;
+    run_copied(tile, context, part);
   }
 }
 
-/// The pixels whose vectors have no room go through the workspace.
-void PixelKernel::run_last_row(const Tile& tile, const Context& context, const Block& block) const {
-  const Index cell = nest().in_step(kChannels);
-  const Index output = nest().out_step(kChannels);
-  const Room room = room_of(tile, block);
-  const Index readable = fitting(block.pixels.count, room.in, block.pixels.in_step);
-  const Index writable = fitting(block.pixels.count, room.out, block.pixels.out_step);
-
-  Block part = block;
-  part.pixels.count = smaller(readable, writable);
-  if (part.pixels.count > 0) run_block(tile, context, part);
-
-  uint8_t* const out = block.out + part.pixels.count * block.pixels.out_step;
-  part.in += part.pixels.count * block.pixels.in_step;
-  part.out = tile.operands.workspace;
-  part.pixels.count = block.pixels.count - part.pixels.count;
+/// Runs one row of narrow pixels into the workspace, and copies each to its place.
+void PixelKernel::run_copied(const Tile& tile, const Context& context, const Block& block) const {
+  const Index bytes = nest().out_step(kWidth);
+  const Index readable = fitting(block.pixels.count, room_of(tile, block).in, block.pixels.in_step);
   Index offsets[kMostTaps];
-  if (readable < block.pixels.count) {
-    uint8_t* const staged = tile.operands.workspace + 2 * kStagedBytes;
-    const Index bytes = block.line * cell;
-    uint8_t* to = staged;
-    for (Index tap = 0; tap < block.taps; ++tap) {
-      offsets[tap] = to - staged;
-      for (Index pixel = 0; pixel < part.pixels.count; ++pixel, to += bytes) {
-        std::memcpy(to, part.in + pixel * block.pixels.in_step + block.offsets[tap], bytes);
-      }
+  for (Index done = 0; done < block.pixels.count;) {
+    const Index count =
+        done < readable ? smaller(readable - done, kCopiedPixels) : block.pixels.count - done;
+    Block part = block;
+    part.in += done * block.pixels.in_step;
+    part.out = tile.operands.workspace;
+    part.pixels = {count, block.pixels.in_step, bytes};
+    if (done >= readable) stage_cells(tile.operands.workspace + kBufferBytes, offsets, part);
+    tile.routines.pixels(context, part);
+    for (Index i = 0; i < count; ++i, ++done) {
+      std::memcpy(block.out + done * block.pixels.out_step, part.out + i * bytes, bytes);
     }
-    std::memset(to, 0, kMostVectorBytes);
-    part.in = staged;
-    part.pixels.in_step = bytes;
-    part.offsets = offsets;
   }
-  tile.routines.pixels(context, part);
-  std::memcpy(out, part.out, part.pixels.count * block.line * output);
+}
+
+/// Makes a block that ends within a vector of the input's end read a padded copy instead.
+void PixelKernel::stage_cells(uint8_t* staged, Index* offsets, Block& block) const {
+  const Index bytes = nest().in_step(kWidth);
+  uint8_t* to = staged;
+  for (Index tap = 0; tap < block.taps; ++tap) {
+    offsets[tap] = to - staged;
+    for (Index pixel = 0; pixel < block.pixels.count; ++pixel, to += bytes) {
+      std::memcpy(to, block.in + pixel * block.pixels.in_step + block.offsets[tap], bytes);
+    }
+  }
+  std::memset(to, 0, kMostVectorBytes);
+  block.in = staged;
+  block.pixels.in_step = bytes;
+  block.offsets = offsets;
 }
 
 }  // namespace nnpool::cpu

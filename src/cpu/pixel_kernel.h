@@ -35,7 +35,8 @@ class PixelKernel final : public TiledKernel {
   [[nodiscard]] bool is_dense(Index pixels) const;
   void run_dense(const Tile& tile, const Context& context, const Block& block) const;
   void run_narrow(const Tile& tile, const Context& context, const Block& block) const;
-  void run_last_row(const Tile& tile, const Context& context, const Block& block) const;
+  void run_copied(const Tile& tile, const Context& context, const Block& block) const;
+  void stage_cells(uint8_t* staged, Index* offsets, Block& block) const;
   [[nodiscard]] Room room_of(const Tile& tile, const Block& block) const;
 
   Index lanes_;
