@@ -214,8 +214,8 @@ inline constexpr bool kPicksLanes = HWY_TARGET == HWY_AVX3;
 
 /// The lanes at `indices` in `low` and `high`, taken as lanes of the indices' size.
 template <class V, class Indices>
-HWY_INLINE V pick_lanes(V low, V high, Indices indices) {
 #if HWY_TARGET == HWY_AVX3
+HWY_INLINE V pick_lanes(V low, V high, Indices indices) {
   constexpr size_t kBytes = sizeof(hn::TFromV<Indices>);
   const auto a = hn::BitCast(hn::DFromV<Indices>(), low).raw;
   const auto b = hn::BitCast(hn::DFromV<Indices>(), high).raw;
@@ -223,10 +223,10 @@ HWY_INLINE V pick_lanes(V low, V high, Indices indices) {
                           : kBytes == 4 ? _mm512_permutex2var_epi32(a, indices.raw, b)
                                         : _mm512_permutex2var_epi64(a, indices.raw, b)};
   return hn::BitCast(hn::DFromV<V>(), picked);
-#else
-  static_assert(sizeof(V) == 0, "see kPicksLanes");
-#endif
 }
+#else
+V pick_lanes(V low, V high, Indices indices) = delete;
+#endif
 
 /// The lower or upper half of `even[0], odd[0], even[1], odd[1]...`, in words.
 template <bool kUpper>
