@@ -169,6 +169,7 @@ void Array::view_dlpack(const char* name, bool writes) {
   nb::ndarray<> writable;
   if (writes && nb::try_cast(object_, writable, false)) exported_ = nb::ndarray<nb::ro>(writable);
   if (!(writes ? writable.is_valid() : nb::try_cast(object_, exported_, false))) {
+    if (tensor_) refuse_tensor(object_, name);
     refuse(std::string(name) + " does not export " + (writes ? "writable " : "") + "memory");
   }
   adopt({exported_.data_handle(),

@@ -121,6 +121,10 @@ std::optional<Description> describe_tensor(nb::handle tensor, const char* name) 
   Description description;
   if (torch.exchange->describe(tensor.ptr(), &description) == 0) return description;
   PyErr_Clear();
+  refuse_tensor(tensor, name);
+}
+
+void refuse_tensor(nb::handle tensor, const char* name) {
   refuse(std::string(name) +
          (tensor.attr("is_quantized").is(Py_True)
               ? " is a quantised tensor: pass its int_repr(), with scale and zero_point"

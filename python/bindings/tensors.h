@@ -24,6 +24,9 @@ nb::object plain_tensor(nb::handle tensor, const char* name, bool writes);
 /// PyTorch 2.10, which leaves the slower `__dlpack__`.
 std::optional<Description> describe_tensor(nb::handle tensor, const char* name);
 
+/// Says why a tensor did not export its memory.
+[[noreturn]] void refuse_tensor(nb::handle tensor, const char* name);
+
 /// Asks for huge pages, as NumPy does for its own arrays: faulting a fresh output in by small
 /// pages takes longer than pooling into it.
 void advise_huge_pages(void* memory, std::size_t bytes);
