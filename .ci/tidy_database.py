@@ -27,8 +27,8 @@ def main() -> None:
     if unseen := sources - {Path(name).resolve() for name in entries}:
         sys.exit("\n".join(f"{path} is in no build of TIDY_BUILDS" for path in sorted(unseen)))
     for entry in entries.values():
-        # Clang does not know this option of GCC's.
-        entry["command"] = entry["command"].replace(" -fno-tree-pre", "")
+        # Clang does not take these options of GCC's.
+        entry["command"] = entry["command"].replace(" -fno-tree-pre -fno-align-jumps", "")
     json.dump(list(entries.values()), sys.stdout)
 
 

@@ -41,7 +41,9 @@ foreach(target IN LISTS NNPOOL_CPU_TARGETS)
   # The loops are unrolled by hand; -O3 only makes them larger and slower to compile.
   target_compile_options(${objects} PRIVATE $<$<CONFIG:Release>:-O2>)
   # With partial redundancy elimination, GCC keeps two copies of each integer total in a loop.
-  target_compile_options(${objects} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+  # Loops stay aligned, and padding before the other jump targets only adds to the size.
+  target_compile_options(${objects} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre;-fno-align-jumps>")
   target_sources(nnpool PRIVATE $<TARGET_OBJECTS:${objects}>)
   set_property(SOURCE cpu.cc TARGET_DIRECTORY nnpool APPEND PROPERTY
                COMPILE_DEFINITIONS NNPOOL_HAS_${target})

@@ -8,6 +8,7 @@ namespace nnpool::cpu {
 
 inline constexpr Index kMostVectorBytes = 64;
 inline constexpr Index kMostLanes = 64;
+inline constexpr Index kLineBytes = 64;
 /// How far past the cells in use a routine prefetches.
 inline constexpr Index kPrefetchBytes = 512;
 

@@ -137,7 +137,7 @@ void PickKernel::run_tile(const Tile& tile) const {
 /// group belongs to the tile that has its first output.
 void PickKernel::run_rows(const Tile& tile, const PickedBlock& rows) const {
   const Nest& n = nest();
-  const Context context = context_at(tile.operands, 0);
+  const Context context = context_at(tile, 0);
   const Part outputs = tile.box[kWidth];
   const Picks* picks = picks_.data();
   for (const Stretch& stretch : stretches_) {

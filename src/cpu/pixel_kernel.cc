@@ -69,7 +69,8 @@ PixelKernel::PixelKernel(const Pooling& pooling, const Routines& routines,
       small_window_(routines.small_pixels[0] == nullptr ? -1 : small_window_of(nest())),
       thins_(thins(nest(), routines)),
       numbered_(routines.numbered_pixels != nullptr && takes_numbered(pooling, nest())),
-      prefetches_(nest().outgrows_cache() && nest().channels() >= 2 * lanes_) {
+      prefetches_(nest().outgrows_cache() && nest().channels() >= 2 * lanes_ &&
+                  small_window_ >= 0 && kSmallWindows[small_window_].side == 3) {
   const auto whole = [&](int dimension) { return Window{0, most_cells(nest()[dimension]), 0}; };
   whole_taps_ = list_taps(
       {whole(kDepth), whole(kHeight), whole(kWidth)},
@@ -97,7 +98,8 @@ void PixelKernel::run_tile(const Tile& given) const {
   Index origin = 0;
   for (int d = kImages; tile.operands.indices != nullptr && d < kChannels; ++d)
     origin += n.inputs_of(d, box[d]).begin * n.in_step(d);
-  const Context context = context_at(tile.operands, origin);
+  Context context = context_at(tile, origin);
+  if (prefetches_) context.lookahead = nullptr;
 
   if (n.first() == kWidth) {
     // With one axis, the images are the rows.

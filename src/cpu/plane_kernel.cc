@@ -208,7 +208,7 @@ void PlaneKernel::run_rows(const Tile& tile, Routine<Band> routine, Band band, I
     if (n.first() == kWidth) runs[0].outputs = band.rows.count;
     Ends ends(band.input, n.in_bytes(), band.out, tile.slice_end - band.out);
     band.ends = &ends;
-    routine(context_at(tile.operands, 0), band);
+    routine(context_at(tile, 0), band);
     ends.flush();
   }
 }

@@ -8,6 +8,7 @@
 
 #include "cpu/bands.h"
 #include "cpu/constants.h"
+#include "cpu/lookahead.h"
 #include "cpu/loop.h"
 #include "cpu/thinning.h"
 
@@ -16,9 +17,11 @@ namespace nnpool::cpu {
 /// The most taps in a `Block`: that many bytes sum in 16 bits, and floats in f32 to within 1e-5.
 inline constexpr Index kMostTaps = 128;
 
-/// What the routines of one tile share. All but the constants serve indices alone.
+/// What the routines of one tile share. All but the first two serve indices alone.
 struct Context {
   const Constants* constants;
+  /// Null where the cache or the hardware's prefetching is enough.
+  Lookahead* lookahead;
   /// Positions count from `origin`, which is element `origin_index` of the input.
   const uint8_t* origin;
   Index origin_index;
@@ -43,7 +46,7 @@ struct Block {
   Index counted;
   /// For a routine that writes one line of partials: earlier partials to fold in, or null.
   const uint8_t* carried;
-  /// For an unrolled routine: whether the tensors are too large for the cache.
+  /// Whether a 3x3 routine asks for its own next patches, which beats a `Lookahead` on wide pixels.
   bool prefetches = false;
 };
 

@@ -28,7 +28,7 @@ class SeparableKernel::Job {
       counts_[d] = inputs_[d].count;
     }
     counts_[kImages] = images.count;
-    context_ = kernel.context_at(tile.operands, origin);
+    context_ = kernel.context_at(tile, origin);
     context_.position_offset = kernel.places_.positions;
   }
 

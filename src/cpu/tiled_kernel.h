@@ -3,6 +3,8 @@
 #ifndef NNPOOL_CPU_TILED_KERNEL_H_
 #define NNPOOL_CPU_TILED_KERNEL_H_
 
+#include <optional>
+
 #include "core/kernel.h"
 #include "cpu/constants.h"
 #include "cpu/nest.h"
@@ -26,6 +28,7 @@ struct Tile {
   uint8_t* slice_end;
   /// Whether the workspace is not yet as this thread's last tile left it.
   bool first;
+  Lookahead* lookahead;
 };
 
 class TiledKernel : public Kernel {
@@ -54,20 +57,28 @@ class TiledKernel : public Kernel {
   void cut_in_order(Index bytes, int innermost, Index multiple);
 
   /// For a tile whose positions count from the input's byte `origin`.
-  [[nodiscard]] Context context_at(const Operands& operands, Index origin) const {
-    return {&constants_,     operands.input + origin, origin / nest_.in_step(kChannels),
-            operands.output, operands.indices,        0};
+  [[nodiscard]] Context context_at(const Tile& tile, Index origin) const {
+    const Operands& operands = tile.operands;
+    return {&constants_,
+            tile.lookahead,
+            operands.input + origin,
+            origin / nest_.in_step(kChannels),
+            operands.output,
+            operands.indices,
+            0};
   }
   /// The offset of a box's first output.
   [[nodiscard]] Index out_offset(const Box& box) const;
 
  private:
   [[nodiscard]] Box box_at(Index tile) const;
+  [[nodiscard]] std::optional<Lookahead> lookahead_from(const Operands& operands, Index tile) const;
 
   Constants constants_;
   Nest nest_;
   const Routines* routines_;
   const char* instruction_set_;
+  bool looks_ahead_;
   Index extents_[kDimensions];
   Index counts_[kDimensions];
 };

@@ -127,6 +127,38 @@ TEST_P(Layers, WithARowJustPastATileStayInsideTheInput) {
   }
 }
 
+/// Such tensors turn prefetching on. Copies of one image must give copies of its outputs.
+TEST_P(Layers, LargerThanTheCacheRepeatOneImage) {
+  Random random(GTEST_FLAG_GET(random_seed));
+  for (const Tensor& tensor :
+       {Tensor{Type::f32, "nhwc", {1, 30, 30, 40}}, Tensor{Type::f32, "nchw", {1, 4, 90, 90}},
+        Tensor{Type::s8, "nhwc", {1, 200, 200, 3}}}) {
+    for (const auto& [window, stride] : {std::pair{3, 2}, {5, 3}}) {
+      Options options;
+      options.kernel = window;
+      options.stride = stride;
+      Pooling pooling = Plan(tensor, options).pooling();
+      const Plan one = plan(pooling);
+      std::vector<double> values(one.input_count());
+      for (double& value : values) value = static_cast<double>(random.between(-100, 100));
+      const Bytes image = encode(pooling.type, values);
+      ASSERT_TRUE(keeps_promise(one, image, random));
+      Bytes pooled(output_bytes(pooling));
+      one.run(image, pooled);
+
+      Bytes input;
+      Bytes expected;
+      for (pooling.batch = 0; input.size() < size_t{25} << 20; ++pooling.batch) {
+        input.insert(input.end(), image.begin(), image.end());
+        expected.insert(expected.end(), pooled.begin(), pooled.end());
+      }
+      Bytes output(expected.size());
+      plan(pooling).run(input, output);
+      ASSERT_TRUE(output == expected) << describe(pooling);
+    }
+  }
+}
+
 /// Such a layer becomes one long pixel, whose lanes are not the caller's channels.
 TEST_P(Layers, WithAWindowOfOneCellNumberEachCell) {
   Random random(GTEST_FLAG_GET(random_seed));

@@ -34,10 +34,12 @@ HWY_INLINE void deliver(const Finish& finish, const Block& block, Value total, c
 template <class Fold, class Finish>
 void fold_direct(const Context& context, const Block& given) {
   const Block block = given;
+  Lookahead* const lookahead = context.lookahead;
   const Fold fold(context);
   const Finish finish(context);
   const auto scale = scale_for(finish, block, 0);
   const auto visit = [&](auto count, Ways ways) NNPOOL_INLINE_LAMBDA {
+    if (count > 1) look_ahead(lookahead);
     typename Fold::Value totals[decltype(count)::value];
     NNPOOL_UNROLL
     for (int i = 0; i < decltype(count)::value; ++i) {

@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "core/float16.h"
+#include "cpu/lookahead.h"
 #include "nnpool/pooling.h"
 
 /// Goes after a lambda's parameters.
@@ -266,12 +267,15 @@ HWY_INLINE void with_constant(Index value, const Act& act) {
 /// Asks for `kBytes` from `ahead` bytes past `from`, which need not be in a tensor.
 template <Index kBytes>
 HWY_INLINE void prefetch(const uint8_t* from, Index ahead) {
-  constexpr Index kLine = 64;
-  for_each_index<(kBytes + kLine - 1) / kLine>([&](int i) NNPOOL_INLINE_LAMBDA {
-    const uintptr_t address = reinterpret_cast<uintptr_t>(from) + ahead + i * kLine;
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  for_each_index<(kBytes + kLineBytes - 1) / kLineBytes>([&](int i) NNPOOL_INLINE_LAMBDA {
+    prefetch_line(reinterpret_cast<uintptr_t>(from) + ahead + i * kLineBytes);
   });
+}
+
+/// Takes a step of a lookahead, if there is one. Its many copies are not worth their size on SSE4,
+/// which a newer processor uses only for narrow layers.
+HWY_INLINE void look_ahead(Lookahead* lookahead) {
+  if (HWY_TARGET != HWY_SSE4 && HWY_UNLIKELY(lookahead != nullptr)) lookahead->step();
 }
 
 /// Hides where a pointer came from. The compiler then addresses a grid of cells as row pointers

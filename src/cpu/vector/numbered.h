@@ -26,6 +26,7 @@ void fold_numbered(const Context& context, const NumberedBlock& given) {
     uint8_t* const indices =
         context.indices + static_cast<size_t>(out - context.output) / sizeof(T) * sizeof(int64_t);
     for_each_step<Fold::kLanes>(0, block.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+      look_ahead(context.lookahead);
       const uint8_t* const cells = opaque(in + at * sizeof(T));
       typename Fold::Value winner = {load_real<T>(Tag<float>(), cells), splat<int32_t>(0)};
       for (Index tap = 1; tap < block.taps; ++tap) {

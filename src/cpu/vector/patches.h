@@ -68,6 +68,7 @@ HWY_NOINLINE void fold_patches(const Context& context, const Block& given) {
   static constexpr SmallWindow kSize = kSmallWindows[kWindow];
   static constexpr bool kOverlaps = kSize.side > kSize.stride;
   const Block block = given;
+  Lookahead* const lookahead = context.lookahead;
   const Fold fold(context);
   const Finish finish(context);
   const auto scale = scale_for(finish, block, 0);
@@ -86,6 +87,7 @@ HWY_NOINLINE void fold_patches(const Context& context, const Block& given) {
           prefetch_patch<Fold, Finish, kWindow, decltype(count)::value, kPixels>(rows, pixels, in,
                                                                                  out, at);
         }
+        look_ahead(lookahead);
         fold_patch<kWindow, decltype(count)::value, kPixels>(fold, finish, scale, rows, pixels,
                                                              in + at * Fold::kCellBytes,
                                                              out + at * Finish::kOutputBytes);

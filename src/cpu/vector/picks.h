@@ -45,6 +45,7 @@ HWY_NOINLINE void fold_picked(const Context& context, const PickedBlock& given) 
   constexpr Index kLanes = Fold::kLanes;
   const PickedBlock block = given;
   const Picks& picks = *block.picks;
+  Lookahead* const lookahead = context.lookahead;
   const Fold fold(context);
   const Finish finish(context);
   const auto scale = picks.counted != 0 ? finish.prepare(picks.counted * block.counted)
@@ -67,6 +68,7 @@ HWY_NOINLINE void fold_picked(const Context& context, const PickedBlock& given) 
   const auto each_way = [&](const auto& act) NNPOOL_INLINE_LAMBDA { for_each_index<kWays>(act); };
 
   const auto fold_ways = [&](const uint8_t* in, uint8_t* out) NNPOOL_INLINE_LAMBDA {
+    look_ahead(lookahead);
     Vector<Lane> columns[kWays][2];
     const auto read = [&](Index offset, const auto& take) NNPOOL_INLINE_LAMBDA {
       const uint8_t* const row = opaque(in + offset);

@@ -66,6 +66,7 @@ void fold_spans(const Context& context, const Spans& given) {
 
   // Folds the first `count` of `kTogether` windows to one vector. Short ones go side by side.
   const auto fold_some = [&](const uint8_t* in, Index count) NNPOOL_INLINE_LAMBDA {
+    look_ahead(context.lookahead);
     const Index step = spans.pixels.in_step;
     Vector<Lane> totals[kTogether];
     if (count >= kTogether && vectors < 2 * kWays) {

@@ -17,6 +17,7 @@ void fold_streams(const Context& context, const Block& given) {
     return fold_direct<Fold, Finish>(context, given);
   }
   const Block block = given;
+  Lookahead* const lookahead = context.lookahead;
   const Fold fold(context);
   const Finish finish(context);
   const auto scale = scale_for(finish, block, 0);
@@ -26,6 +27,7 @@ void fold_streams(const Context& context, const Block& given) {
     NNPOOL_UNROLL
     for (int tap = 0; tap < kTaps; ++tap) lines[tap] = opaque(in + block.offsets[tap]);
     for_each_step<Fold::kLanes>(0, block.line, [&](Index at) NNPOOL_INLINE_LAMBDA {
+      look_ahead(lookahead);
       auto total = fold.load(lines[0] + at * Fold::kCellBytes);
       NNPOOL_UNROLL
       for (int tap = 1; tap < kTaps; ++tap) {

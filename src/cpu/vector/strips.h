@@ -67,6 +67,7 @@ void fold_strips(const Context& context, const Band& given) {
   constexpr Index kVectorBytes = Fold::kLanes * Fold::kCellBytes;
   constexpr Index kGroupBytes = kStride * kVectorBytes;
   const Band band = given;
+  Lookahead* const lookahead = context.lookahead;
   const Fold fold(context);
   const Finish finish(context);
   const Index outputs = Fold::kLanes + 1 - band.phases.blocks;
@@ -124,6 +125,7 @@ void fold_strips(const Context& context, const Band& given) {
       const uint8_t* cells = band.input + in;
       uint8_t* to = band.out + out;
       for (Index left = groups, place = kFirst;;) {
+        look_ahead(lookahead);
         finish.store(fold_group(cells, run.offsets, offsets_end, inside[place]), scale[place], to);
         if (--left == 0) break;
         place = place_before(left);
