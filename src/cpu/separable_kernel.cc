@@ -11,6 +11,8 @@ constexpr Index kNearBytes = Index{32} << 10;
 constexpr Index kFarBytes = Index{128} << 10;
 /// Rows of fewer vectors than this are short.
 constexpr Index kShortRowVectors = 4;
+/// The fewest vectors of channels in a tile that does not have them all.
+constexpr Index kLeastCutVectors = 4;
 /// No machine has the memory for a workspace of more items, so sizes stop here instead of
 /// overflowing.
 constexpr Index kMostItems = Index{1} << 46;
@@ -70,6 +72,10 @@ void SeparableKernel::choose_methods(const Routines& routines) {
   constexpr Index kMostFinishedTaps = 16;
   finishes_pass_ = routines.finish_pass != nullptr && turn_ == kChannels && channels >= lanes_ &&
                    methods_[kWidth] == Method::direct && most_cells(n[kWidth]) <= kMostFinishedTaps;
+  // Under a wide window many pixels have a divisor of their own. Such a line needs all the
+  // channels.
+  const bool wide = methods_[kWidth] == Method::sweep && most_cells(n[kWidth]) > n[kWidth].size / 6;
+  counts_by_lane_ = channels < (wide ? kLeastCutVectors : 1) * lanes_;
   segments_ = turn_ == n.first() && n[kImages].size < lanes_ &&
               n.interior(turn_).count >= 4 * lanes_ * n[kImages].size;
 }
@@ -100,7 +106,7 @@ void SeparableKernel::choose_tiles() {
     return shrink(turn_, turn_ == n.first() ? kNearBytes : kFarBytes, least, 1);
   }
   if (n.channels() >= lanes_ && methods_[kWidth] != Method::bundles) {
-    shrink(kChannels, kFarBytes / 2, 4 * lanes_, 4 * lanes_);
+    shrink(kChannels, kFarBytes / 2, kLeastCutVectors * lanes_, kLeastCutVectors * lanes_);
   }
   // Long windows leave few partials, so their tiles are cut by the input instead, for threads.
   set_extent(kImages, smaller(extent(kImages), 4 * kFarBytes / n.in_step(kImages)));
@@ -196,7 +202,7 @@ void SeparableKernel::lay_out(const Routines& routines) {
   places_.scratch = take(Passes::scratch_bytes(nest(), routines));
   if (constants().pooling.indices != IndexOrder::none) places_.positions = take(end);
 
-  Index columns = nest().channels() < lanes_ && constants().counts ? nest().channels() : 0;
+  Index columns = counts_by_lane_ && constants().counts ? nest().channels() : 0;
   for (int d = nest().first(); d < kChannels; ++d) {
     if (methods_[d] == Method::sweep)
       places_.sweep_plans[d] = take(SweepPlan::bytes(smaller(job_extent(d), kMostItems)));

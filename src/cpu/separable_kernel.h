@@ -65,6 +65,8 @@ class SeparableKernel final : public TiledKernel {
   bool segments_ = false;
   /// Whether the pass over the width writes the outputs.
   bool finishes_pass_ = false;
+  /// Whether a line that is finished spans pixels whose divisors differ.
+  bool counts_by_lane_ = false;
   /// How many rows are turned at once.
   Index turned_rows_ = 0;
   Places places_ = {};

@@ -269,7 +269,7 @@ class SeparableKernel::Job {
       steps[d] = {counts_[d], in_step, d == kImages ? images_.out_step : nest_.out_step(d)};
       in_step = d == turn && turned_pitch != 0 ? turned_pitch : in_step * counts_[d];
     }
-    const int scope = nest_.channels() < routines_.lanes ? smaller<int>(turn, kWidth) : kChannels;
+    const int scope = kernel_.counts_by_lane_ ? smaller<int>(turn, kWidth) : kChannels;
     Finisher(nest_, routines_, context_, box_, steps, scope,
              *reinterpret_cast<Columns*>(workspace_ + kernel_.places_.columns),
              workspace_ + kernel_.places_.staging)
