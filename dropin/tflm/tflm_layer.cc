@@ -61,6 +61,8 @@ NNPOOL_FLAT Status prepare(const Node& node, const Attributes& attributes,
   // Of the type, the geometry's check needs only the size, which the channels can carry.
   Pooling geometry = describe<Type::s8, Reduction::max>(node, prepared);
   if (reduction == Reduction::average) geometry.empty_window = EmptyWindow::refuse;
+  // Only a 64-bit host has room for too many cells.
+  if (sizeof(Index) > 4 && reduction != Reduction::max) geometry.reduction = Reduction::average;
   if (!multiply(geometry.channels, size_of(type))) return Cause::input_overflows;
   NNPOOL_TRY(mcu::check_layer(geometry));
 

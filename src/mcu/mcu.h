@@ -164,6 +164,8 @@ NNPOOL_INLINE void run(const Pooling& pooling, const void* input, void* output) 
 template <typename T, Reduction kReduction, Rounding kTuned = Rounding::half_away>
 NNPOOL_INLINE bool pool(const Pooling& pooling, const void* input, void* output) {
   static_assert(kReduction != Reduction::sum);
+  // The shared check knows no reduction, and only a 64-bit host has room for too many cells.
+  if (sizeof(Index) > 4 && !is_extreme(kReduction) && !check_layer(pooling).ok()) return false;
   const Status rules =
       is_float(kTypeOf<T>) ? check_float_arithmetic(pooling) : check_integer_arithmetic(pooling);
   return rules.ok() && run_with<T, kReduction, kTuned>(pooling, input, output, check_and_pool);

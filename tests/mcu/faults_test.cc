@@ -151,6 +151,12 @@ TEST(Tflm, RefusesBadNodesInPrepare) {
   EXPECT_EQ(status(layer(Route::tflm, Reduction::l2, Type::s8, {}, whole(2))), 1);
 }
 
+/// Only a 64-bit host can address such a tensor.
+TEST(DropIns, RefuseAnAverageOfTooManyCells) {
+  EXPECT_EQ(status(layer(Route::tflm, kAverage, Type::s16, whole(64), whole(2000000000))), 1);
+  EXPECT_EQ(status(layer(Route::cmsis_nn, kAverage, Type::s8, whole(64), whole(2000000000))), -1);
+}
+
 TEST(Nnom, AShiftedAverageNeitherDividesByZeroNorWraps) {
   Call call = layer(Route::nnom, kAverage, Type::s8, {}, {});
   call.output_shift = 1;
