@@ -131,6 +131,13 @@ bool prefers_narrower(const Pooling& pooling, const Nest& nest, const Routines& 
   return nest[kWidth].stride > 1 && 2 * nest.channels() <= routines.pixel_lanes;
 }
 
+/// Where outer axes grow many times and a short inner one shrinks, partials outnumber both tensors.
+bool is_wasteful(const Kernel& kernel, const Nest& nest) {
+  const double tensors =
+      static_cast<double>(nest.in_bytes()) + static_cast<double>(nest.out_bytes());
+  return static_cast<double>(kernel.workspace_bytes()) > (1 << 20) + 1024 * tensors;
+}
+
 std::shared_ptr<const Kernel> make_kernel(const Pooling& pooling, const Nest& nest,
                                           const Routines& routines, const char* instruction_set) {
   std::shared_ptr<const TiledKernel> kernel;
@@ -143,7 +150,7 @@ std::shared_ptr<const Kernel> make_kernel(const Pooling& pooling, const Nest& ne
   }
   // Positions within a tile are 32-bit.
   const bool too_far = pooling.indices != IndexOrder::none && kernel->reach() > INT32_MAX;
-  return too_far ? nullptr : kernel;
+  return too_far || is_wasteful(*kernel, nest) ? nullptr : kernel;
 }
 
 }  // namespace

@@ -140,5 +140,16 @@ TEST(Limits, AHugeWindowCostsNoMoreThanItsInput) {
   }
 }
 
+// The outer axes grow before the inner one shrinks, so the partials outnumber both tensors.
+TEST(Limits, TheWorkspaceStaysInProportionToTheTensors) {
+  const Layer layer = Layer({Type::u8, "dhw", {1, 1, 12}}, Reduction::max)
+                          .with(&Options::global, false)
+                          .with(&Options::output_size, PerAxis{250, 100, 1});
+  for (const Execution& execution : every_execution()) {
+    EXPECT_LE(layer.plan(execution).workspace_bytes(), (1U << 20) + 1024 * (12 + 25000));
+  }
+  EXPECT_TRUE(gives(layer, {1, 2, 3, 4, 5, 9, 1, 2, 3, 4, 5, 6}, Values(25000, 9)));
+}
+
 }  // namespace
 }  // namespace nnpool::testing
