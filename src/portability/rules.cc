@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstring>
-#include <type_traits>
 #include <utility>
 
 #include "core/arithmetic.h"
@@ -28,13 +27,10 @@ auto with_type(Type type, Visit visit) {
   }
 }
 
-template <typename T>
-using Builtin = std::conditional_t<std::is_class_v<T>, float, T>;
-
 void store(Type type, std::byte* tensor, size_t at, double value) {
   with_type(type, [&](auto element) {
     using T = decltype(element);
-    element = T(static_cast<Builtin<T>>(value));
+    element = T(static_cast<reference::Builtin<T>>(value));
     std::memcpy(tensor + at * sizeof element, &element, sizeof element);
   });
 }
@@ -42,7 +38,7 @@ void store(Type type, std::byte* tensor, size_t at, double value) {
 double load(Type type, const std::byte* tensor, size_t at) {
   return with_type(type, [&](auto element) -> double {
     std::memcpy(&element, tensor + at * sizeof element, sizeof element);
-    return static_cast<Builtin<decltype(element)>>(element);
+    return static_cast<reference::Builtin<decltype(element)>>(element);
   });
 }
 

@@ -12,10 +12,6 @@
 namespace nnpool::reference {
 namespace {
 
-/// The built-in type that holds any `T` exactly, and that a `T` is made from.
-template <typename T>
-using Builtin = std::conditional_t<std::is_class_v<T>, float, T>;
-
 template <typename T>
 double real(T value) {
   return static_cast<Builtin<T>>(value);

@@ -2,9 +2,15 @@
 #ifndef NNPOOL_REFERENCE_REFERENCE_H_
 #define NNPOOL_REFERENCE_REFERENCE_H_
 
+#include <type_traits>
+
 #include "nnpool/pooling.h"
 
 namespace nnpool::reference {
+
+/// The built-in type that holds any `T` exactly, and that a `T` is made from.
+template <typename T>
+using Builtin = std::conditional_t<std::is_class_v<T>, float, T>;
 
 /// Computes the outputs `[begin, end)`, counted in memory order, of a checked layer. The pointers
 /// are to whole tensors, at any alignment. `indices` is used only if the layer has them.

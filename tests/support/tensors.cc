@@ -2,9 +2,9 @@
 
 #include <cstring>
 #include <sstream>
-#include <type_traits>
 
 #include "core/float16.h"
+#include "reference/reference.h"
 
 namespace nnpool::testing {
 namespace {
@@ -25,16 +25,13 @@ void with_type(Type type, Visit visit) {
   }
 }
 
-template <typename T>
-using Builtin = std::conditional_t<std::is_class_v<T>, float, T>;
-
 }  // namespace
 
 double element(Type type, const void* tensor, Index at) {
   double result = 0;
   with_type(type, [&](auto value) {
     std::memcpy(&value, static_cast<const std::byte*>(tensor) + at * sizeof value, sizeof value);
-    result = static_cast<double>(static_cast<Builtin<decltype(value)>>(value));
+    result = static_cast<double>(static_cast<reference::Builtin<decltype(value)>>(value));
   });
   return result;
 }
@@ -42,7 +39,7 @@ double element(Type type, const void* tensor, Index at) {
 void set_element(Type type, void* tensor, Index at, double value) {
   with_type(type, [&](auto stored) {
     using T = decltype(stored);
-    stored = T(static_cast<Builtin<T>>(value));
+    stored = T(static_cast<reference::Builtin<T>>(value));
     std::memcpy(static_cast<std::byte*>(tensor) + at * sizeof stored, &stored, sizeof stored);
   });
 }
