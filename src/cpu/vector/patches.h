@@ -113,7 +113,7 @@ void fold_small(const Context& context, const Block& block) {
   constexpr SmallWindow kSize = kSmallWindows[kWindow];
   // A wider patch saves loads but scatters them, which pays where a load converts or takes a whole
   // cache line. In a short row it would do too many pixels twice.
-  constexpr bool kSaves = !std::is_base_of_v<Carrying, Fold> || sizeof(Vector<uint8_t>) == 64;
+  constexpr bool kSaves = !std::is_base_of_v<Carrying, Fold> || kLanesOf<uint8_t> == kLineBytes;
   const Index pixels = block.pixels.count;
   if constexpr (kSize.side == 3 && kSize.stride == 1 && kSaves) {
     if (pixels > 6) return fold_patches<Fold, Finish, kWindow, 4>(context, block);
